@@ -12,13 +12,14 @@ from xlreg.analysis.checks import check
 from xlreg.analysis.faults import FAULTS
 from xlreg.data.design.design import Design
 from xlreg.data.design.notes import notes_on_columns, notes_on_rows
-from xlreg.data.design.replicates import replicates_of
 from xlreg.fits.capabilities import linearised
 from xlreg.fits.clusters import cluster_notes
 from xlreg.fits.fit import Fit
 from xlreg.fits.grouped import Grouped, absent_baselines, one_group
-from xlreg.fits.weighting import without_rule
+from xlreg.fits.known_errors import has_known_errors
+from xlreg.fits.weighting import least_weighted_y, without_rule
 from xlreg.messages.notes import Note
+from xlreg.messages.rounding import about
 from xlreg.messages.wording import counted, listed
 from xlreg.options import WEIGHTING
 
@@ -34,7 +35,11 @@ def notes_of(fit: Fit[Any]) -> list[Note]:
 
 
 def _on_replicates(design: Design) -> Iterator[Note]:
-    if (count := len(replicates_of(design))) > 1:
+    headings = design.table.y_headings
+    if twice := [name for name in dict.fromkeys(headings) if headings.count(name) > 1]:
+        text = f"Columns of y with the same heading are replicates in one group: {listed(twice)}."
+        yield Note("replicates", text)
+    if (count := design.table.replicates) > 1:
         text = f"y holds {count} replicates of each x, and each reading counts as a row."
         if skipped := design.rows_skipped:
             text += f" In all, {counted(skipped, 'reading')} had to be left out."
@@ -45,8 +50,21 @@ def _on_weights(fit: Fit[Any]) -> Iterator[Note]:
     if (rule := fit.options[WEIGHTING]) != "none":
         which = ", with y as fitted" if "y" in rule else ""
         yield Note("weighting", f"Known and new rows are weighted by {rule}{which}.")
+        if which and (least := least_weighted_y(fit.design)) > 0:
+            yield Note(
+                "blank",
+                f"{fit.design.y_name} is about 0 where x is 0, as after a blank is subtracted, and "
+                f"the rule has no weight for 0. Readings below {about(least, 3)}, the lowest that "
+                "stands clear of the blank, get the same weight as that one.",
+            )
     is_weighted = without_rule(fit.design).weights is not None
-    if is_weighted and (near := linearised(fit)) and not near.has_known_variance:
+    if has_known_errors(fit.design):
+        yield Note(
+            "weighted",
+            "The noise of a new point depends on its own error bar. Prediction intervals and the "
+            "bounds of REG_INVERSE are #N/A without new_weights, each one over the squared error.",
+        )
+    elif is_weighted and (near := linearised(fit)) and not near.has_known_variance:
         yield Note(
             "weighted",
             "The fit is weighted, so the noise of a new point depends on its own weight. "

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Self
 
 from xlreg.analysis.findings import wording_for
-from xlreg.data.design.replicates import replicates_of
 from xlreg.data.tables.selection import Selection, SheetVoice
 from xlreg.document.cells import Cells
 from xlreg.document.charts.choice import FitCharts
@@ -15,6 +14,7 @@ from xlreg.document.comparison import Comparison
 from xlreg.document.fitted_data import FittedData
 from xlreg.document.predictions import NewTable, Predictions
 from xlreg.document.score import Score
+from xlreg.document.standards import Standards
 from xlreg.document.tables import RowFits, SummaryTable
 from xlreg.fits.capabilities import chosen_by, tree_of
 from xlreg.fits.descriptions import Part
@@ -114,6 +114,11 @@ class FitResult:
         weights = self.data.weights
         return RowFits(self.data.view("REG_RESIDUALS"), weights and weights.repeated())
 
+    @cached_property
+    @refusing()
+    def standards(self) -> Standards | None:
+        return Standards.of(self.data, self.predictions)
+
     def coefficients(self) -> tuple[Cells, Part] | None:
         """The model's own function, in LINEST's layout, and the part that its first block shows."""
         function = family_of(self.data.options).function
@@ -141,8 +146,8 @@ class FitResult:
     def for_report(self) -> Self:
         """The result with the fit's own choices named, so that no edit changes a live report's."""
         fit = self.data.fit
-        if len(replicates_of(fit.design)) > 1:
-            reason = "A report needs y in one column. Stack the replicates, and repeat x."
+        if fit.design.table.y.sources:
+            reason = "A report of these cells needs y in one column. Stack it, and repeat x."
             raise Refusal(VALUE, reason)
         data = self.data.having(**chosen_by(fit))
         predictions = self.predictions and self.predictions.for_report(data)

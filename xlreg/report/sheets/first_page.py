@@ -8,12 +8,14 @@ from dataclasses import replace
 from xlreg.data.cells.grids import rectangle
 from xlreg.data.cells.levels import label
 from xlreg.data.cells.quantities import folded
+from xlreg.document import odds_ratios, standards
 from xlreg.document.cells import Cells
 from xlreg.document.charts.chart import Chart
 from xlreg.document.charts.choice import USUAL_RANGE, FitCharts
 from xlreg.document.result import FitResult
 from xlreg.document.tables import SummaryTable, is_all_gaps
-from xlreg.fits.capabilities import per_class
+from xlreg.fits.capabilities import per_class, quoted_by
+from xlreg.fits.grouped import groups_of, one_group
 from xlreg.formula.addresses import Box
 from xlreg.functions.views.effects import CHANGE, HIGH
 from xlreg.messages.wording import listed
@@ -29,6 +31,7 @@ PIXELS, LETTERS = 850, 136
 MAIN_HEIGHT, SMALL_HEIGHT = 360, 260
 # More would shrink the page too far.
 MOST_TERMS, MOST_NEW_ROWS, MOST_NOTE_LINES = 10, 24, 8
+MOST_GROUPS = 16
 # So few leave room for the small charts.
 FEW_NEW_ROWS = 3
 TABLE_COLUMNS, COLUMN_WIDTH = 7, 14.5
@@ -81,8 +84,11 @@ class FirstPage:
         """How many charts the page has room for, beside a drawn tree or a table of new rows."""
         if (tree := self.result.tree) and len(tree.leaves) > 1:
             return 2 if len(tree.leaves) <= 12 else 0
+        fit = self.result.data.fit
+        if len(groups_of(fit)) > FEW_NEW_ROWS and quoted_by(one_group(fit)):
+            return 1
         is_long = new and _fits_page(new) and len(new.predictions.given.rows) > 1 + FEW_NEW_ROWS
-        return 1 if is_long else 3
+        return 1 if is_long or self.result.standards else 3
 
     def open(self, found: list[str], live: Cells | None, warning: Place | None) -> None:
         """Adds the title, the findings and any tree. `live` holds the findings as a formula."""
@@ -142,21 +148,71 @@ class FirstPage:
             self._remark(f"The sheet {new.sheet} also has {listed(absent, 6)}.")
         self.row += 1
 
+    def add_odds_ratios(self, tables: Sequence[SummaryTable], places: Sequence[Place]) -> None:
+        if (found := odds_ratios.odds_ratios_among(tables, self.result.data.fit)) is None:
+            return
+        table, first = tables[found.table], odds_ratios.FIRST_TERM
+        cells = self._placed(table, places[found.table]).part(slice(first + MOST_TERMS))
+        formats, count = column_formats(table), len(table.rows) - first
+        columns = [
+            each for at in found.columns for each in _figures(cells.column(at), [formats[at]])
+        ]
+        some = f" (the first {MOST_TERMS} of {count:,})" if count > MOST_TERMS else ""
+        self._remark(odds_ratios.TITLE + some, styles.SUBTITLE)
+        self._add_table(columns, first)
+        self._remark(odds_ratios.MEANING)
+        self.row += 1
+
+    def add_standards(self) -> None:
+        if (own := self.result.standards) is None:
+            return
+        self._remark(standards.TITLE, styles.SUBTITLE)
+        self._add_table(_figures(own.recoveries, styles.recovery_formats(own.recoveries.rows)))
+        self._remark(standards.MEANING)
+        if own.limits:
+            place = self.panel.put(self.row, 1, own.limits.repeated())
+            pattern = styles.figures_format(value for _, value in own.limits.rows)
+            self.panel.style(place.column(1), Style(pattern, align="right"))
+            self.row += len(own.limits.rows)
+        self.row += 1
+
+    def _add_leading(self, table: SummaryTable, place: Place) -> None:
+        cells, count = self._placed(table, place), len(table.rows) - 1
+        columns = _figures(cells.part(slice(1 + MOST_GROUPS)), column_formats(table))
+        if _heading(columns[-1]) == "Remark":
+            remarks = columns.pop().cells
+            is_shown = self.panel.is_live or any(map(any, remarks.rows[1:]))
+            columns += [StyledColumn(remarks, REMARK)] * is_shown
+        self._add_table(columns)
+        if count > MOST_GROUPS:
+            self._remark(
+                f"These are the first {MOST_GROUPS}. The sheet {place.sheet} has all {count:,}."
+            )
+        self.row += 1
+
+    def _placed(self, table: SummaryTable, place: Place) -> Cells:
+        """The cells of one of the summary's tables, where they lie."""
+        cells = Cells(rows := rectangle(table.rows))
+        box = Box.sized(place.box.top, place.box.left, len(rows), len(rows[0]))
+        self.panel.places[cells] = (Place(place.sheet, box),)
+        return cells
+
     def add_terms(
         self, charts: FitCharts, tables: Sequence[SummaryTable], places: Sequence[Place]
     ) -> None:
         """The columns that move the prediction most or, for one x, the summary's estimates."""
         if self.columns != TABLE_COLUMNS:
             return
+        if leading := [each for each in zip(tables, places, strict=True) if each[0].leads]:
+            for table, place in leading:
+                self._add_leading(table, place)
+            return
         if charts.effects and charts.all_effects and charts.effects_come_first:
             self._add_effects(charts, charts.effects, len(charts.all_effects.rows) - 1)
             return
         for table, place in zip(tables, places, strict=True):
             if "estimate" in table.column_kinds and 1 < len(table.rows) <= 1 + MOST_TERMS:
-                cells = Cells(rows := rectangle(table.rows))
-                box = Box.sized(place.box.top, place.box.left, len(rows), len(rows[0]))
-                self.panel.places[cells] = (Place(place.sheet, box),)
-                self._add_table(_figures(cells, column_formats(table)))
+                self._add_table(_figures(self._placed(table, place), column_formats(table)))
                 break
         equations = () if self.panel.is_live else self.result.equations
         if len(equations) == 1 and len(equations[0]) < 3 * LETTERS:
@@ -195,11 +251,19 @@ class FirstPage:
         self.remarks.append(text)
         self.row += len(lines)
 
-    def _add_table(self, columns: Sequence[StyledColumn]) -> None:
-        """Repeats columns that lie elsewhere. The first holds the rows' labels."""
-        panel, height = self.panel, len(columns[0].cells.rows)
+    def _add_table(self, columns: Sequence[StyledColumn], first: int = 1) -> None:
+        """Repeats columns that lie elsewhere: their headings, and their rows from `first` on.
+
+        The first column holds the rows' labels.
+        """
+        panel, height = self.panel, 1 + len(columns[0].cells.rows) - first
         for left, (column, style) in enumerate(columns, 1):
-            place = panel.put(self.row, left, column.repeated())
+            if first == 1:
+                panel.put(self.row, left, column.repeated())
+            else:
+                panel.put(self.row, left, column.cell(0).repeated())
+                panel.put(self.row + 1, left, column.column(0, first).repeated())
+            place = panel.place(self.row, left, height)
             # A remark runs on over the empty columns to its right, if they hold it.
             room = (TABLE_COLUMNS + 1 - left) * COLUMN_WIDTH
             runs_on = style == REMARK and all(len(str(cell)) < room for (cell,) in column.rows)
