@@ -128,9 +128,9 @@ class Ordinary(LinearModel, Checkable, LeastSquares, LinestForms, ByHand, HeldOu
     def tester(self) -> TermTester:
         model = self.model
         squares = Deviances(self._loss, model.ss_residual, model.ss_regression + model.ss_residual)
-        # An exact fit's residuals are rounding.
-        variance = 0.0 if model.is_exact else model.sigma**2
-        wald = None if self._is_classic or not variance else (self._sum.wald, self.tests.df)
+        # An exact fit's residuals are rounding. A product can overflow to infinity, but ** raises.
+        variance = 0.0 if model.is_exact else model.sigma * model.sigma
+        wald = None if self._is_classic or model.is_exact else (self._sum.wald, self.tests.df)
         return TermTester(self.design, model.basis, model.df, squares, variance, wald)
 
     def _loss(self, use: Mask) -> tuple[int, float]:
@@ -139,7 +139,7 @@ class Ordinary(LinearModel, Checkable, LeastSquares, LinestForms, ByHand, HeldOu
             # The classic errors give the rise with no second fit.
             df, chi_squared = self._sum.wald(use)
             if math.isfinite(chi_squared):
-                return df, chi_squared * model.sigma**2
+                return df, chi_squared * model.sigma * model.sigma
         smaller = _line(self.design, self.options, use)
         return smaller.df - model.df, smaller.ss_residual - model.ss_residual
 
