@@ -38,6 +38,9 @@ def sample_call(name):
         "layout": ("[B2:B6]", column("B", TABLE[1:6])),
         "options": ('"model=linear"', "model=linear") if name == "REG_PLATE" else ("", None),
     }
+    if name == "REG_MEANS":
+        known["known_x"] = "[D1:D10]", column("D")
+        known["options"] = '"categorical=1"', "categorical=1"
     given = [known.get(argument.name, ("", None)) for argument in FUNCTIONS[name].arguments]
     texts, values = zip(*given, strict=True)
     headless = FUNCTIONS[name](*values)

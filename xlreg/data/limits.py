@@ -12,6 +12,10 @@ PERIODS = 10_000
 DEGREE = 30
 CLASSES = 30
 WELLS = 10_000
+# Each row of an analysis of variance may take a fit of its own.
+SOURCES = 100
+# The levels whose pairs are listed: 1,225 pairs.
+PAIRED_LEVELS = 50
 
 
 def within(count: int, limit: int, what: str, remedy: str) -> None:

@@ -26,6 +26,7 @@ from xlreg.fits.capabilities import (
     Rules,
     Sharing,
     SharingResult,
+    SumOfTerms,
     Symbolic,
     held_out,
     linest_forms,
@@ -82,7 +83,7 @@ class Grouped(Fit[tuple[Group, ...]], CellFormulas, Classes, HeldOut, LinestForm
     passed: ClassVar = (Choosing,)
     # These are true of one equation or one tree. Ask each of `groups` for them.
     declined: ClassVar = (
-        *(Differentiable, Invertible, Symbolic, Rules, Checkable),
+        *(Differentiable, Invertible, Symbolic, Rules, Checkable, SumOfTerms),
         *(LeastSquares, ByHand, Quoting, Sharing, Agreeing, Forecasting),
     )
 

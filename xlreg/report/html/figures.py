@@ -58,11 +58,13 @@ def escaped(text: str) -> str:
 
 def _scatter(chart: Chart[list[Cell]], names: PointNames) -> Json:
     x = Scale(chart.x, [cell for each in chart.series for cell in each.x])
-    y = Scale(chart.y, [cell for each in chart.series for cell in each.y])
-    titles = {"x": chart.x.title, "y": chart.y.title}
-    traces = []
-    for before, each in zip((None, *chart.series), chart.series, strict=False):
+    y = Scale(chart.y, [cell for each in chart.series if each.look != "label" for cell in each.y])
+    traces, labels = [], [each for each in chart.series if each.look == "label"]
+    drawn = [each for each in chart.series if each.look != "label"]
+    titles = {"y": chart.y.title} if labels else {"x": chart.x.title, "y": chart.y.title}
+    for before, each in zip((None, *drawn), drawn, strict=False):
         trace = _trace(each) | _look(each) | {"x": x.values(each.x), "y": y.values(each.y)}
+        trace |= _whiskers(each, "y", y)
         if each.rows:
             trace |= _of_rows(each, trace, names) | {"hovertemplate": _hover("%{text}", titles)}
         elif any(other.rows for other in chart.series) and each.look != "points":
@@ -74,11 +76,28 @@ def _scatter(chart: Chart[list[Cell]], names: PointNames) -> Json:
             trace |= {"fill": "tonexty", "fillcolor": f"{each.colour}1F"}
         traces.append(trace)
     shown = listed([each.name for each in chart.series if each.in_legend], 10)
+    across, names_across = _axis(x) | {"zeroline": False}, [each.name for each in labels]
+    if labels:
+        across |= {
+            "tickvals": [each.x[0] for each in labels],
+            "ticktext": list(map(escaped, names_across)),
+            "range": [chart.x.low, chart.x.high],
+            "showgrid": False,
+        }
+    said = f"{chart.x.title}: {listed(names_across)}" if labels else x.description
     return {
-        "description": f"{shown}. Across, {x.description}. Up, {y.description}.",
+        "description": f"{shown}. Across, {said}. Up, {y.description}.",
         "data": traces,
-        "layout": {"xaxis": _axis(x) | {"zeroline": False}, "yaxis": _axis(y)},
+        "layout": {"xaxis": across, "yaxis": _axis(y)},
     }
+
+
+def _whiskers(series: Values, along: str, scale: Scale) -> Json:
+    if not series.whiskers:
+        return {}
+    less, more = map(scale.lengths, series.whiskers)
+    bars = {"array": more, "arrayminus": less, "symmetric": False, "thickness": 1.5, "width": 3}
+    return {f"error_{along}": bars}
 
 
 def _of_rows(series: Values, trace: Json, names: PointNames) -> Json:
@@ -86,14 +105,10 @@ def _of_rows(series: Values, trace: Json, names: PointNames) -> Json:
     placed = [None not in point for point in zip(trace["x"], trace["y"], strict=True)]
     named = list(map(names.of, compress(series.rows, placed)))
     found: Json = {key: list(compress(trace[key], placed)) for key in "xy"}
-    if series.whiskers:
-        less, more = (list(compress(each, placed)) for each in series.whiskers)
-        found["error_y"] = _error_bars(less, more) | {"color": series.colour}
+    if bars := trace.get("error_y"):
+        lengths = {key: list(compress(bars[key], placed)) for key in ("array", "arrayminus")}
+        found["error_y"] = bars | lengths | {"color": series.colour}
     return found | {"customdata": [row for row, _ in named], "text": [name for _, name in named]}
-
-
-def _error_bars(less: Sequence[object], more: Sequence[object]) -> Json:
-    return {"array": more, "arrayminus": less, "symmetric": False, "thickness": 1.5, "width": 3}
 
 
 def _look(series: Values) -> Json:
@@ -125,8 +140,7 @@ def _bars(chart: Chart[list[Cell]]) -> Json:
             "hovertext": texts,
             "hovertemplate": _hover("%{hovertext}", {along: each.name}),
         }
-        if each.whiskers:
-            trace[f"error_{along}"] = _error_bars(*map(scale.values, each.whiskers))
+        trace |= _whiskers(each, along, scale)
         traces.append(trace)
     categories = {
         "title": {"text": "" if is_flat else escaped(chart.x.title)},
