@@ -41,6 +41,9 @@ def sample_call(name):
     if name == "REG_MEANS":
         known["known_x"] = "[D1:D10]", column("D")
         known["options"] = '"categorical=1"', "categorical=1"
+    if name == "REG_COX":
+        # Not column A, which rises with x in every row.
+        known |= {"known_y": ("[D1:D10]", column("D")), "options": ('"event=all"', "event=all")}
     given = [known.get(argument.name, ("", None)) for argument in FUNCTIONS[name].arguments]
     texts, values = zip(*given, strict=True)
     headless = FUNCTIONS[name](*values)

@@ -67,7 +67,9 @@ def figures(rows):
 
 def assert_shown(content, summary):
     """Each figure of the summary is on the page, in its order, and right to its last digit."""
-    tables = (each for each in content["tables"] if "Change" not in each.get("heading", ()))
+    # The effects and the numbers at risk are no part of the summary.
+    others = {"From", "At risk at 0"}
+    tables = (each for each in content["tables"] if others.isdisjoint(each.get("heading", ())))
     cells = (cell for each in tables for row in each["rows"] for cell in row[1:])
     shown = [
         found[1] for cell in cells for part in cell.split("; ") if (found := FIGURE.match(part))
@@ -86,6 +88,7 @@ def test_every_family_gives_the_numbers_of_fit(page, address, tmp_path):
     for family in FAMILIES:
         options = {"curve": "a+b*dose^2"} if family.third_argument else {}
         x = ["dose"] if options else ["dose", "site"]
+        options |= {"event": "all"} if family.name == "cox" else {}
         flags = [f"--x={name}" for name in x] + [f"--options={k}={v}" for k, v in options.items()]
         summary = printed(data, "--y=hit", f"--model={family.name}", *flags)["summary"]
         own = analysis | {"model": family.name, "options": options, "x": x}

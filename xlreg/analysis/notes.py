@@ -15,7 +15,7 @@ from xlreg.data.design.notes import notes_on_columns, notes_on_rows
 from xlreg.fits.capabilities import linearised
 from xlreg.fits.clusters import cluster_notes
 from xlreg.fits.fit import Fit
-from xlreg.fits.grouped import Grouped, absent_baselines, one_group
+from xlreg.fits.grouped import Grouped, absent_baselines, one_group, survival_of
 from xlreg.fits.known_errors import has_known_errors
 from xlreg.fits.weighting import least_weighted_y, without_rule
 from xlreg.messages.notes import Note
@@ -57,7 +57,7 @@ def _on_weights(fit: Fit[Any]) -> Iterator[Note]:
                 f"the rule has no weight for 0. Readings below {about(least, 3)}, the lowest that "
                 "stands clear of the blank, get the same weight as that one.",
             )
-    is_weighted = without_rule(fit.design).weights is not None
+    is_weighted = without_rule(fit.design).weights is not None and not survival_of(fit)
     if has_known_errors(fit.design):
         yield Note(
             "weighted",

@@ -12,6 +12,7 @@ _MODULES = (
     "glm.poisson",
     "ordinal.family",
     "glm.multinomial",
+    "cox.family",
     "curve.family",
     "forecast.family",
     "tree.tree",

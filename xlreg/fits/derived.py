@@ -31,6 +31,7 @@ from xlreg.fits.capabilities import (
     Rules,
     Sharing,
     SumOfTerms,
+    Surviving,
     Symbolic,
     tree_of,
 )
@@ -99,7 +100,7 @@ class Derived(
     """Its model is the fit of `core_design`. It maps each capability above, if that fit has it."""
 
     # These speak of the core's own columns, and say so.
-    passed: ClassVar = (LinestForms, Agreeing, Choosing, SumOfTerms)
+    passed: ClassVar = (LinestForms, Agreeing, Choosing, SumOfTerms, Surviving)
     # These would be untrue of the user's columns. Ask `core` for them.
     declined: ClassVar = (Symbolic, LeastSquares, Quoting, Sharing, Forecasting)
 

@@ -74,6 +74,8 @@ class Family:
     takes_classes: bool = False
     # How it fits groups under shared=.
     fit_together: FitTogether | None = None
+    # By name, the options that it is fitted with whatever was given.
+    fixed_options: Mapping[str, object] = field(default_factory=dict, hash=False)
 
     def method_for(self, options: Options) -> Method[Any]:
         called_for = (each for option, each in self.methods_by_option.items() if options[option])

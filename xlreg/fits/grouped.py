@@ -27,6 +27,7 @@ from xlreg.fits.capabilities import (
     Sharing,
     SharingResult,
     SumOfTerms,
+    Surviving,
     Symbolic,
     held_out,
     linest_forms,
@@ -84,7 +85,7 @@ class Grouped(Fit[tuple[Group, ...]], CellFormulas, Classes, HeldOut, LinestForm
     # These are true of one equation or one tree. Ask each of `groups` for them.
     declined: ClassVar = (
         *(Differentiable, Invertible, Symbolic, Rules, Checkable, SumOfTerms),
-        *(LeastSquares, ByHand, Quoting, Sharing, Agreeing, Forecasting),
+        *(LeastSquares, ByHand, Quoting, Sharing, Agreeing, Forecasting, Surviving),
     )
 
     def capability(self, kind: type[C]) -> C | None:
@@ -309,6 +310,11 @@ def forecasts_of(fit: Fit[Any]) -> dict[str, Forecasting]:
 def one_group(fit: Fit[Any]) -> Fit[Any]:
     """The first group's fit, which is of the same kind as the others. Without by=, the fit."""
     return fit.first if isinstance(fit, Grouped) else fit
+
+
+def survival_of(fit: Fit[Any]) -> Surviving | None:
+    """The fit or its first group's, if y is the time to an event."""
+    return one_group(fit).capability(Surviving)
 
 
 def by_group(

@@ -103,11 +103,12 @@ OUTPUT = Option(
 SHOW = Option(
     "show",
     "all",
-    one_of("all", "findings", "verdicts", PLATE),
+    one_of("all", "findings", "verdicts", "curves", "at_risk", PLATE),
     "What to show",
     "findings gives the first line and five more, which are the findings or empty. verdicts gives "
-    "each column's verdict and its reason, and adds the verdict to REG_EFFECTS. plate explains "
-    "REG_PLATE, given its readings, layout, options and dilutions.",
+    "each column's verdict and its reason, and adds the verdict to REG_EFFECTS. For a Cox fit, "
+    "REG_EXPLAIN gives the Kaplan-Meier curves, or their medians and numbers at risk. plate "
+    "explains REG_PLATE, given its readings, layout, options and dilutions.",
     "explanation",
 )
 LOD = Option(

@@ -15,6 +15,7 @@ from xlreg.data.design.baselines import baseline_of, check_baselines
 from xlreg.data.design.design import Design
 from xlreg.data.design.encoding import Encoding, MadeGroups, chosen_columns
 from xlreg.data.design.error_bars import weighted_by_error_bars
+from xlreg.data.design.events import read_events
 from xlreg.data.design.focus import focus_of
 from xlreg.data.design.recoding import Recoding, with_dates_mended
 from xlreg.data.design.response import ONE_CLASS, ReadY
@@ -28,11 +29,14 @@ from xlreg.options import (
     BY,
     CATEGORICAL,
     DEGREE,
+    EVENT_ROLE,
+    GROUP,
     KNOWN_ERROR,
     MISSING,
     NUMBERS,
     SHARED,
     TERMS,
+    ColumnName,
     Option,
     Options,
     Role,
@@ -108,7 +112,7 @@ def read_design(
         rows=rows,
         class_labels=response.class_labels,
         has_ordered_classes=response.is_ordered,
-        by_role={role: _values(table, role, column, rows) for role, column in aside.items()},
+        by_role={role: _values(table, role, at, rows, options) for role, at in aside.items()},
     )
     return _with_options(weighted_by_error_bars(design, options), options)
 
@@ -117,6 +121,8 @@ def _roles(table: Table, options: Options, role_options: Sequence[Option[Any]]) 
     """The column that has each role."""
     roles: dict[Role, int] = {}
     for option in role_options:
+        if isinstance(option.kind, ColumnName) and options[option].lower() == option.kind.otherwise:
+            continue
         chosen = chosen_columns(option, options, table.x_names)
         if not (option.role and chosen):
             continue
@@ -129,8 +135,9 @@ def _roles(table: Table, options: Options, role_options: Sequence[Option[Any]]) 
             raise Refusal(VALUE, reason)
         roles[option.role] = chosen.pop()
         if sum(each.is_category or not each.needed_in_new_rows for each in roles) == table.x.width:
-            start = f"{option.name} names the only column of "
-            raise Refusal(VALUE, start, Where("known_x"), ". Add one to fit on.")
+            start = f"{option.name} names the only {'other ' * (len(roles) > 1)}column of "
+            advice = " To compare the groups, take out by=." * (GROUP in roles and len(roles) > 1)
+            raise Refusal(VALUE, start, Where("known_x"), f". Add one to fit on.{advice}")
     return roles
 
 
@@ -146,9 +153,8 @@ def _unused(table: Table, options: Options, roles: dict[Role, int]) -> frozenset
             name = quoted(table.x_names[column])
             raise Refusal(VALUE, f"{name} holds the error bars. Take it out of terms.")
         if role.is_category and column in used:
-            reason = (
-                f"names the {role.name}s, and is the same throughout each. Take it out of terms."
-            )
+            why = "is part of the outcome" if role == EVENT_ROLE else "is the same throughout each"
+            reason = f"names the {role.name}s, and {why}. Take it out of terms."
             raise Refusal(VALUE, f"{quoted(table.x_names[column])} {reason}")
     return frozenset(range(table.x.width)).difference(used, roles.values())
 
@@ -278,8 +284,10 @@ def _rows_to_fit(
     return gaps.with_gaps_counted(table, lacking, with_y, rows), rows
 
 
-def _values(table: Table, role: Role, column: int, rows: Mask) -> Floats:
+def _values(table: Table, role: Role, column: int, rows: Mask, options: Options) -> Floats:
     """Each row's number, or the position of its level. Levels that are no terms need no limit."""
+    if role == EVENT_ROLE:
+        return read_events(table, column, rows, options)
     if not role.is_category:
         return table.x.values[rows, column]
     levels = Levels.of(table.x, column, rows, table.x_names[column], most=limits.ROWS)

@@ -18,7 +18,8 @@ from xlreg.fits.influence import EXACT, NO_DF, influential_rows, outliers
 from xlreg.fits.known_errors import ChiSquaredTest, has_known_errors
 from xlreg.fits.limits import NO_LIMITS, on_limit_note, read_limits
 from xlreg.fits.regression.linear_predictor import LinearPredictor
-from xlreg.fits.regression.selection import SELECT, wald_tests
+from xlreg.fits.regression.selection import SELECT
+from xlreg.fits.regression.term_testing import TermTester
 from xlreg.fits.wald import WaldTests
 from xlreg.formula.cells import NA, NUM, VALUE, Grid
 from xlreg.messages.notes import Note, Refusal
@@ -116,9 +117,16 @@ class Restricted(LinearModel, Checkable, LeastSquares):
             **({} if self._scatter else {"Standard error of y": model.sigma}),
         }
         sections = [self._terms(), text_section("Equation", *self.equations)]
-        if self.tests.has_p_values and not self._limits_matter:
-            sections += wald_tests(self._sum, self.tests.df)
+        if tester := self.tester:
+            sections += tester.whole_tests()
         return figures(named) + (self._scatter.figures if self._scatter else []), sections
+
+    @property
+    def tester(self) -> TermTester | None:
+        model, tests = self.model, self.tests
+        if self._limits_matter or not tests.has_p_values:
+            return None
+        return TermTester(self.design, model.basis, model.df, None, wald=(self._sum.wald, tests.df))
 
     def _terms(self) -> Section:
         """The usual table, with profile intervals where the limits bear on them."""

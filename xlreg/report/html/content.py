@@ -57,6 +57,7 @@ def _fit(result: FitResult) -> Json:
         "predictions": result.predictions and tables.of_predictions(result.predictions),
         "tables": [
             *tables.of_standards(result.standards),
+            *tables.of_survival(charts),
             *tables.of_effects(charts),
             *map(tables.of_summary, summary),
         ],
