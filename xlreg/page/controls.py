@@ -61,12 +61,8 @@ def controls_for(setup: Setup, option: Option[object]) -> Iterator[Json]:
     made["label"] = re.sub(r"\by$", lambda _: plain_name(setup.y), option.label)
     value = made["value"]
     match option.kind:
-        case ColumnName(role, word):
-            suited = as_named(each for each in setup.columns if _suits(setup, each, role))
-            suited |= yearly_groups(setup) if option is BY else {}
-            suited |= {word: "In all rows"} if word else {}
-            if suited := suited | as_named([value] if value and value not in suited else []):
-                yield choosing(made, NONE | suited)
+        case ColumnName() as column:
+            yield from _for_role(setup, made, column, yearly_groups(setup) if option is BY else {})
         case Text("column"):
             if len(setup.x) > 1 or value:
                 yield choosing(made, NONE | as_named(setup.x))
@@ -89,6 +85,15 @@ def controls_for(setup: Setup, option: Option[object]) -> Iterator[Json]:
             yield control(f"Or type {otherwise}", typed, "option", option.name)
         case _:
             yield made
+
+
+def _for_role(setup: Setup, made: Json, kind: ColumnName, more: dict[str, str]) -> Iterator[Json]:
+    """The choice among the columns that suit a role, if there are any."""
+    suited = as_named(each for each in setup.columns if _suits(setup, each, kind.role)) | more
+    suited |= {kind.otherwise: "In all rows"} if kind.otherwise else {}
+    value = made["value"]
+    if suited := suited | as_named([value] if value and value not in suited else []):
+        yield choosing(made, NONE | suited)
 
 
 def _reference(setup: Setup) -> Iterator[Json]:

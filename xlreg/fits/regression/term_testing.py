@@ -55,6 +55,7 @@ class TermTester:
 
     def test(self, columns: Collection[int]) -> WholeTest:
         """Whether these columns of x add to all the others but the products that contain them."""
+        dispersion: float | None
         if self.wald:
             (df, gain), dispersion, test_df = self._gain(self.wald[0], columns), 1.0, self.wald[1]
         else:
