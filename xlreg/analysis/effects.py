@@ -210,7 +210,7 @@ class _Probe:
         # A wave has only its height and its phase to choose.
         pairs = 3 if predictor.source == "SIN" else len(days) * (len(days) - 1) // 2
         names = (
-            [season_name(day, season) for day in ends]
+            [season_name(self.fit.design.table, predictor, day, season) for day in ends]
             if season
             else ["its trough", "the season's peak"]
         )

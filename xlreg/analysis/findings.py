@@ -25,7 +25,7 @@ from xlreg.data.design.events import event_name
 from xlreg.data.design.times import date_columns
 from xlreg.fits.capabilities import Agreeing, held_out, linearised, quoted_by, tree_of
 from xlreg.fits.fit import Fit
-from xlreg.fits.grouped import Grouped, forecasts_of, groups_of, one_group
+from xlreg.fits.grouped import Grouped, forecasts_of, groups_of, one_group, survival_of
 from xlreg.fits.rules import condition_words
 from xlreg.messages.notes import Note, Where
 from xlreg.messages.rounding import about, percent, with_bounds
@@ -63,7 +63,8 @@ def findings(
         is_exact = any(note.kind in ("exact", "no df", "ties") for note in notes_of(fit))
         wording = replace(wording_for(fit, formatted_dates), is_exact=is_exact)
         cautions = list(_cautions(fit))
-        accuracy = [Note("accuracy", each) for each in [accuracy_sentence(fit, wording)] if each]
+        score = None if _may_score_by_chance(fit) else accuracy_sentence(fit, wording)
+        accuracy = [Note("accuracy", score)] if score else []
         room = min(MOST_FINDINGS - len(accuracy) - max(len(cautions[:MOST_CAUTIONS]), 1), 3)
         found = [
             Note("finding", each) if isinstance(each, str) else each
@@ -75,6 +76,14 @@ def findings(
                 each for each in cautions if each.kind == "season" or each.kind not in FAULTS
             ]
         return [*found, *accuracy, *(cautions[:MOST_CAUTIONS] or [_scope(fit, wording)])]
+
+
+def _may_score_by_chance(fit: Fit[Any]) -> bool:
+    """Hits and ranks on the fitted rows beat guessing even on noise, so they need some link."""
+    is_ranked = fit.is_probability or fit.design.class_labels or survival_of(fit)
+    if not is_ranked or held_out(fit) is not None:
+        return False
+    return all(each.word == "unclear" for each in verdicts_of(fit).each.values())
 
 
 def wording_for(fit: Fit[Any], formatted_dates: Collection[str]) -> Wording:

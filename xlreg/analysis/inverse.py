@@ -36,6 +36,15 @@ class Inverse:
     def _curve(self) -> SampledFunction:
         return SampledFunction.of(lambda x: self.fit.predict(x[:, None]), self.fit.design.x[:, 0])
 
+    def _may_be_flat(self, line: Line) -> bool:
+        """Whether the slope's interval takes in 0, so that the band never leaves some readings."""
+        x = self.fit.design.x
+        step = float(np.ptp(x) or np.abs(x).max())
+        errors = self.equation.errors_at(x.mean() + step * np.array([[-1.0], [0.0], [1.0]]), None)
+        # A line's variance is a parabola in x, whose curvature is the variance of the slope.
+        variance = float(np.diff((errors / line.slope / step) ** 2, 2)[0]) / 2
+        return variance * self.equation.tests.critical**2 > 1
+
     def x_giving(self, y: Floats, beyond: bool = False) -> Floats:
         """The x that gives each y. Off a curve it is NaN unless just one x among the known does.
 
@@ -51,7 +60,7 @@ class Inverse:
     def with_bounds(self, y: Floats, new_weights: NewWeights | None) -> Floats:
         """Rows of x, low and high. With `new_weights`, the bounds take in a reading's noise."""
         x = self.x_giving(y)
-        if self.line and new_weights:
+        if self.line and new_weights and not self._may_be_flat(self.line):
             # The textbooks' formula, which laboratories' own methods prescribe.
             errors = self.equation.errors_at(x[:, None], new_weights) / abs(self.line.slope)
             return np.array([x, *self.equation.tests.bounds(x, errors)])

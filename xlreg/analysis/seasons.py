@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from xlreg import dates
+from xlreg.data.design.arguments import Table
 from xlreg.data.design.design import Design
+from xlreg.data.design.stand_in_years import weekday_name
 from xlreg.data.design.times import date_columns, numeric_columns, time_column
 from xlreg.models.arrays import Floats
 from xlreg.models.predictors import Predictor
@@ -130,10 +132,10 @@ def season_numbers(days: Floats, season: str) -> Floats:
     return (months + 2) // 3 if season == "QUARTER" else months
 
 
-def season_name(day: float, season: str) -> str:
+def season_name(table: Table, column: Predictor, day: float, season: str) -> str:
     number = int(season_numbers(np.array([day]), season)[0])
     if season in ("HOUR", "WEEKNUM"):
         return f"{number:02}:00" if season == "HOUR" else f"week {number}"
     if season == "WEEKDAY":
-        return calendar.day_name[number]
+        return weekday_name(table, column.place, day)
     return f"Q{number}" if season == "QUARTER" else calendar.month_name[number]

@@ -13,8 +13,9 @@ class FTest(NamedTuple):
 
     f: float
     df: int
-    residual_df: int
+    residual_df: float
     p: float
+    is_pooled: bool = True
 
     @classmethod
     def of(cls, gain: float, df: int, rss: float, residual_df: int) -> Self:
@@ -27,4 +28,5 @@ class FTest(NamedTuple):
     def section(self, name: str, leads: bool = False) -> Section:
         figures = map(number_cell, (self.f, self.df, self.residual_df, self.p))
         headings = ["Test of the groups", "F", "df", "Residual df", P]
+        name += "" if self.is_pooled else ", with separate variances"
         return Section(headings, [[name, *figures]], leads=leads)

@@ -13,12 +13,8 @@ from xlreg.fits.capabilities import Checkable, LeastSquares, linearised
 from xlreg.fits.fit import Fit
 from xlreg.fits.grouped import rows_by_level
 from xlreg.models.arrays import Floats, Ints
-from xlreg.models.inference import chi_squared_p_value
+from xlreg.models.unequal_variances import UNEQUAL_CHANCE, bartlett_p
 
-# Bartlett's test is eager where tails are long, but separate variances cost little when needless.
-UNEQUAL_CHANCE, LEAST_SD_RATIO = 0.02, 1.5
-# A few equal readings are no proof of a variance of 0, so it counts as this share of the pooled.
-LEAST_SHARE = 0.01
 # With fewer rows in the average cell, only the compared factors' levels get variances.
 CELL_ROWS = 3
 
@@ -46,7 +42,8 @@ def scatters_unequally(fit: Fit[Any]) -> bool:
         return True
     factors = factors_of(fit.design)
     groupings = [each.positions for each in factors] + ([crossed(factors)] if factors[1:] else [])
-    return any(_bartlett_p(fit, each) * len(groupings) < UNEQUAL_CHANCE for each in groupings)
+    least = min((bartlett_p(*_variances(fit, each)) for each in groupings), default=1.0)
+    return least * max(len(groupings), 1) < UNEQUAL_CHANCE
 
 
 def _variances(fit: Fit[Any], groups: Ints) -> tuple[Floats, Floats]:
@@ -55,17 +52,6 @@ def _variances(fit: Fit[Any], groups: Ints) -> tuple[Floats, Floats]:
     squares = np.bincount(groups, fit.design.row_weights * diagnostics.residuals**2)
     df = np.bincount(groups, 1 - diagnostics.leverage)
     return squares / np.where(df > 1e-6, df, np.nan), np.asarray(df, dtype=float)
-
-
-def _bartlett_p(fit: Fit[Any], groups: Ints) -> float:
-    """That of equal variances. It is 1 where they differ too little to matter."""
-    variances, df = _variances(fit, groups)
-    variances, df = variances[df > 0.9], df[df > 0.9]
-    if len(df) < 2 or not variances.max() > LEAST_SD_RATIO**2 * variances.min():
-        return 1.0
-    shares = np.maximum(variances / np.average(variances, weights=df), LEAST_SHARE)
-    correction = 1 + ((1 / df).sum() - 1 / df.sum()) / (3 * (len(df) - 1))
-    return chi_squared_p_value(float(-df @ np.log(shares) / correction), len(df) - 1)
 
 
 def separate_errors(

@@ -6,9 +6,10 @@ import numpy as np
 
 from xlreg.analysis.means.compared import ComparedFactor
 from xlreg.analysis.means.factors import factors_of
-from xlreg.analysis.means.variances import LEAST_SHARE, can_separate
+from xlreg.analysis.means.variances import can_separate
 from xlreg.analysis.verdicts.reference import ReferenceFit
 from xlreg.models.term_tests import SANDWICH_DF
+from xlreg.models.unequal_variances import LEAST_SHARE
 
 FEW_ROWS = 6
 # Where nothing shows unequal scatter, separate variances overrule a test only if so much weaker.

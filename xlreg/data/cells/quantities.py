@@ -154,6 +154,10 @@ def note_on_short_dates(name: str, texts: Iterable[str]) -> str | None:
     return short_dates.note(name, list(map(_normalised, texts)))
 
 
+def are_days_with_no_year(texts: Iterable[str]) -> bool:
+    return short_dates.are_days(list(map(_normalised, texts)))
+
+
 def known_dates(texts: Iterable[str], serials: Floats) -> KnownDates | None:
     """What a column's texts and numbers show of its dates, if it holds any."""
     return KnownDates.of(list(map(_normalised, texts)), serials)

@@ -88,6 +88,11 @@ def with_centuries(texts: list[str], known: KnownDates | None) -> list[str]:
     return [whole(each) if each else text for each, text in zip(found, texts, strict=True)]
 
 
+def are_days(texts: Sequence[str]) -> bool:
+    """Whether a column's labels are taken for days, and so get a stand-in year."""
+    return bool(_days_if_likelier(list(_labels(texts).values())))
+
+
 def note(name: str, texts: Sequence[str]) -> str | None:
     """Says how a column's labels were read, if they were taken for days or might have been."""
     labels = list(_labels(texts).values())

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from xlreg.data.cells.columns import NUMBER, Columns
 from xlreg.data.cells.levels import Levels, slips
 from xlreg.data.cells.quantities import note_on_short_dates
 from xlreg.data.design.design import Design
 from xlreg.data.design.recoding import Recoding
+from xlreg.data.design.stand_in_years import texts_of_numbers
 from xlreg.data.rows.header import are_years
 from xlreg.formula.cells import quoted
 from xlreg.messages.notes import Note
@@ -40,7 +40,7 @@ def notes_on_columns(design: Design) -> Iterator[Note]:
         if levels:
             yield from _on_capitals(predictor.name, levels)
             yield from _on_slips(design, predictor)
-        elif said := note_on_short_dates(predictor.name, _texts(design.table.x, column)):
+        elif said := note_on_short_dates(predictor.name, texts_of_numbers(design.table, column)):
             yield Note("short dates", said)
     if encoding.typed:
         yield from _on_terms(encoding.typed)
@@ -48,11 +48,6 @@ def notes_on_columns(design: Design) -> Iterator[Note]:
         yield from _on_history(design, encoding.history)
     if unused := [design.table.x_names[column] for column in sorted(design.table.unused)]:
         yield Note("unused", f"No term uses {listed(unused)}.")
-
-
-def _texts(x: Columns, column: int) -> list[str]:
-    """The texts that were read as a column's numbers."""
-    return x.texts(column, x.kinds[:, column] == NUMBER)
 
 
 def _on_capitals(name: str, levels: Levels) -> Iterator[Note]:

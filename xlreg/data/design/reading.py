@@ -183,7 +183,7 @@ def _made_groups(
         raise Refusal(
             NUM, f"by={rule.text} has no value in ", where, ". YEAR and the like need dates."
         )
-    return MadeGroups(rule, group_levels(rule, values[rows]), only_for_it)
+    return MadeGroups(rule, group_levels(rule, table, values[rows]), only_for_it)
 
 
 def _possible_clocks(table: Table, options: Options, roles: dict[Role, int]) -> set[int] | None:

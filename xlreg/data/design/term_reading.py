@@ -11,9 +11,11 @@ import numpy as np
 
 from xlreg.data.cells.levels import Levels, unwrapped
 from xlreg.data.cells.quantities import folded
+from xlreg.data.design.arguments import Table
 from xlreg.data.design.baselines import baseline_of
 from xlreg.data.design.design import Design
 from xlreg.data.design.history import key_of
+from xlreg.data.design.stand_in_years import require_years
 from xlreg.data.design.terms import spelled
 from xlreg.data.design.typed_terms import (
     DATE_OPERATIONS,
@@ -95,8 +97,9 @@ def group_rule(options: Options, headings: Sequence[str]) -> GroupRule | None:
     return GroupRule(text, expression, tuple(columns.items()))
 
 
-def group_levels(rule: GroupRule, values: Floats) -> Levels:
+def group_levels(rule: GroupRule, table: Table, values: Floats) -> Levels:
     """The groups that these values of the rule make, in order. Months and days go by name."""
+    require_years(table, rule.places, (call.name for call in calls_in(rule.expression)))
     numbers = np.unique(values).tolist()
     within(len(numbers), LEVELS, f"levels in {rule.text}", "Group by something coarser.")
     name = rule.expression.name if isinstance(rule.expression, Call) else ""
@@ -268,6 +271,8 @@ def _piece(expression: Node, design: Design, options: Options) -> Piece:
             )
     if piece.is_column:
         return replace(piece, levels=columns[0].levels)
+    functions = (call.name for call in calls_in(expression))
+    require_years(design.table, [each.place for each in columns], functions)
     values = piece.values(design.x)
     if (undefined := ~np.isfinite(values)).any():
         advice = (

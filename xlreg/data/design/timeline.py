@@ -15,6 +15,7 @@ from xlreg.data.cells.levels import label
 from xlreg.data.design.clocks import Clock, clock_of, could_be_dates
 from xlreg.data.design.design import Design
 from xlreg.data.design.next_periods import Periods, next_counts, next_dates
+from xlreg.data.design.stand_in_years import lacks_year, weekday_name
 from xlreg.data.design.times import clocks_among, numeric_columns
 from xlreg.formula.cells import NUM, VALUE, quoted
 from xlreg.messages.notes import Refusal
@@ -120,7 +121,8 @@ class Timeline:
         day = dates.as_days(np.array([time]))[0].item()
         if self._days > 27:
             return f"{calendar.month_name[day.month]} " * (self.unit != "year") + str(day.year)
-        text = f"{day.day} {calendar.month_name[day.month]} {day.year}"
+        text = f"{day.day} {calendar.month_name[day.month]}"
+        text += "" if lacks_year(self.design.table, self.column.place) else f" {day.year}"
         return f"{text} at {_time_of_day(time)}" if self._days < 1 else text
 
     def name_in_cycle(self, time: float, cycle: str) -> str:
@@ -128,12 +130,11 @@ class Timeline:
         if not (self.is_dated and cycle in self.cycles):
             return f"in {self.name(time)}"
         day = dates.as_days(np.array([time]))[0].item()
+        if cycle == "week":
+            name = weekday_name(self.design.table, self.column.place, time)
+            return f"on {name}s" if name in calendar.day_name else f"on {name}"
         if cycle != "year":
-            return (
-                f"on {calendar.day_name[day.weekday()]}s"
-                if cycle == "week"
-                else f"at {_time_of_day(time)}"
-            )
+            return f"at {_time_of_day(time)}"
         month = calendar.month_name[day.month]
         if self.unit == "quarter":
             return f"in Q{(day.month + 2) // 3}"
