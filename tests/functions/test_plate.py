@@ -193,3 +193,16 @@ def test_the_check_evaluates_a_plate_above_its_layout(tmp_path, factor, status):
     formulas = [("P1", "=REG_PLATE(A1:M9,B12:M19)", saved)]
     [result] = checked(build(tmp_path / "book.xlsx", rows, formulas))
     assert result.status == status
+
+
+def test_with_no_replicates_the_bounds_allow_for_growing_scatter():
+    held = []
+    for seed in range(60):
+        readings, layout, _ = elisa(seed, [250.0] * 8, noise=lambda y: 0.05 * y)
+        for row in layout:
+            row[1] = row[3] = None
+        for *_, low, high, _, _ in xlreg.REG_PLATE(readings, layout)[1:]:
+            held += [(low == NA or low <= 250) and (high == NA or high >= 250)]
+    # Those of constant scatter hold under 80%.
+    assert np.mean(held) > 0.85
+    assert "too few replicates" in explained(readings, layout, "show=plate")

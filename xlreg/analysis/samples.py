@@ -14,7 +14,11 @@ from xlreg.fits.capabilities import linearised
 from xlreg.fits.fit import Fit
 from xlreg.models.arrays import Floats
 from xlreg.models.growing_variance import GrowingVariance
-from xlreg.options import WEIGHTING
+from xlreg.models.inference import critical_value
+from xlreg.options import LEVEL, WEIGHTING
+
+# With fewer sets of replicate wells, a plate cannot show whether its scatter grows.
+FEWEST_REPLICATED = 3
 
 
 class SampleAmount(NamedTuple):
@@ -50,17 +54,31 @@ class SampleReader:
         self.read_backs = dict(zip(wells, x.tolist(), strict=True))
 
     @cached_property
-    def growth(self) -> GrowingVariance | None:
-        """How the replicates' scatter grows with the reading, if it does and the fit ignores it."""
-        if self.fit.options[WEIGHTING] != "none":
-            return None
+    def _replicates(self) -> list[Floats]:
         replicates = defaultdict[object, list[float]](list)
         for well, amount in self.plate.standards:
             replicates[amount].append(well.reading)
         for name, wells in self.plate.samples.items():
             for well in (each for each in wells if math.isfinite(each.reading)):
                 replicates[name, well.dilution].append(well.reading)
-        return GrowingVariance.of(list(map(np.array, replicates.values())))
+        return [np.array(each) for each in replicates.values() if len(each) > 1]
+
+    @property
+    def can_judge_scatter(self) -> bool:
+        return len(self._replicates) >= FEWEST_REPLICATED
+
+    @cached_property
+    def growth(self) -> GrowingVariance | None:
+        """How the scatter grows with the reading, if it does or may, and the fit ignores it."""
+        if self.fit.options[WEIGHTING] != "none":
+            return None
+        if self.can_judge_scatter:
+            return GrowingVariance.of(self._replicates)
+        # A line keeps the textbooks' bounds, which laboratories' own methods prescribe.
+        if self.inverse.line or not self._fit_variance > 0:
+            return None
+        own, fitted = self.fit.diagnostics, self.fit.predict(self.fit.design.x)
+        return GrowingVariance.proportional(fitted, own.residuals, own.leverage)
 
     def amounts(self) -> Iterator[SampleAmount]:
         samples = self.plate.samples
@@ -133,6 +151,9 @@ class SampleReader:
         if not self.growth:
             return counts
         needed = (self._loadings(x) ** 2).sum(axis=1) + self.growth.at(means) / counts
+        # The band takes the fit's t, but these variances may rest on fewer df.
+        own_t = critical_value(1 - self.fit.options[LEVEL], self.growth.df)
+        needed *= max(own_t / self.inverse.equation.tests.critical, 1) ** 2
         of_curve = self.inverse.equation.errors_at(x, None) ** 2
         of_mean = np.maximum(needed - of_curve, self._fit_variance / counts)
         return np.asarray(self._fit_variance / of_mean)

@@ -15,13 +15,12 @@ _FLOORS = np.geomspace(1e6, 1e-6, 61)
 class GrowingVariance(NamedTuple):
     scale: float
     floor: float
+    # Those of the estimate, less one where the floor was chosen too.
+    df: int
 
     @classmethod
-    def of(cls, replicates: Sequence[Floats]) -> Self | None:
+    def of(cls, groups: Sequence[Floats]) -> Self | None:
         """By maximum likelihood. None unless it beats a constant, in a one-sided test at 5%."""
-        groups = [each for each in replicates if len(each) > 1]
-        if len(groups) < 3:
-            return None
         df = np.array([len(each) - 1 for each in groups])
         sums = np.array([each.var() * len(each) for each in groups])
         squares = np.array([each.mean() for each in groups]) ** 2
@@ -33,7 +32,13 @@ class GrowingVariance(NamedTuple):
         gain = deviances[0] - deviances[best]
         if not np.isfinite(gain) or chi_squared_p_value(gain, 1) / 2 > 0.05:
             return None
-        return cls(scales[best], floors[best])
+        return cls(scales[best], floors[best], int(df.sum()) - 1)
+
+    @classmethod
+    def proportional(cls, fitted: Floats, residuals: Floats, leverage: Floats) -> Self:
+        """With no floor, and the scale that would give an unweighted fit these residuals."""
+        shares = 1 - leverage
+        return cls(float(residuals @ residuals / (shares @ fitted**2)), 0.0, round(shares.sum()))
 
     def at(self, readings: Floats) -> Floats:
         return self.scale * (self.floor + readings**2)

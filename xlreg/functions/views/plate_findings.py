@@ -133,10 +133,15 @@ def _on_standards(assay: Assay) -> Iterator[Note]:
 
 def _on_scatter(assay: Assay) -> Iterator[Note]:
     if assay.reader.growth:
+        seen = "Replicates scatter more at higher readings, and the bounds allow for that."
+        if not assay.reader.can_judge_scatter:
+            seen = (
+                "There are too few replicates to show whether higher readings scatter more, so "
+                "the bounds allow that they may."
+            )
         yield Note(
             "scatter",
-            "Replicates scatter more at higher readings, and the bounds allow for that. For a "
-            "closer fit at low readings, try weighting=1/y^2.",
+            f"{seen} For a closer fit at low readings, try weighting=1/y^2.",
             remedy=("weighting", "1/y^2"),
         )
 
