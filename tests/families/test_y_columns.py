@@ -1,12 +1,16 @@
 """Several columns of y. The oracle is each column fitted by itself, or the rows stacked by hand."""
 
+import json
+
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import xlreg
 from tests.curves import four_pl
-from tests.grids import assert_close, why_refused
+from tests.grids import assert_close, explained, why_refused
 from xlreg import CellError
+from xlreg.cli import fit as fit_command
 from xlreg.models.disagreement import odd_column
 
 RANDOM = np.random.default_rng(0)
@@ -100,6 +104,7 @@ def test_what_is_unclear_is_refused_with_its_cause(x, options, reason):
     [
         ((30, 30), 0.15, 0, 0, 0.03),
         ((30, 30, 30), 0, 0.1, 0, 0.04),
+        ((30, 60), 0.04, 0, 0.78, 1),
         ((30, 270), 0.04, 0, 0.97, 1),
         ((30, 30, 270, 270), 0, 0.05, 0.97, 1),
     ],
@@ -109,3 +114,63 @@ def test_compounds_are_told_from_replicates(midpoints, sd, cv, least, most):
     means = np.transpose([four_pl(doses, 0.1, 1, c, 2.4) for c in midpoints])
     plates = (random.normal(means, sd + cv * means) for _ in range(100))
     assert least <= np.mean([odd_column(doses, each) is not None for each in plates]) <= most
+
+
+DOSES = 1000 / 3.0 ** np.arange(8)
+DOSE_COLUMN = [["Dose"], *DOSES[:, None].tolist()]
+
+
+def two_curves(seed, midpoint, sd):
+    means = np.transpose([four_pl(DOSES, 0.1, 1, c, 2.4) for c in (30, midpoint)])
+    return np.random.default_rng(seed).normal(means, sd).tolist()
+
+
+@pytest.mark.parametrize(
+    ("headings", "least", "most"),
+    [
+        (["Reference", "Batch 7"], 0.8, 1),
+        (["Compound A", "Compound B"], 0.8, 1),
+        (["OD1", "OD2"], 0.3, 0.7),
+    ],
+)
+def test_headings_that_name_different_things_are_evidence(headings, least, most):
+    tables = ([headings, *two_curves(seed, 90, 0.1)] for seed in range(40))
+    refused = [xlreg.REG_CURVE(y, DOSE_COLUMN, "4pl") == [[CellError("#VALUE!")]] for y in tables]
+    assert least <= np.mean(refused) <= most
+
+
+@pytest.mark.parametrize(
+    ("headings", "options", "is_said"),
+    [
+        (["OD1", "OD2"], "", True),
+        (["Oak rep 1", "Elm rep 1"], "", True),
+        (["Oak rep 1", "Oak rep 2"], "", False),
+        (["OD", "OD"], "", False),
+        (["OD1", "OD2"], "y_columns=replicates", False),
+    ],
+)
+def test_the_findings_say_when_pooling_was_a_guess(headings, options, is_said):
+    y = [headings, *two_curves(1, 30, 0.04)]
+    text = explained(y, DOSE_COLUMN, f"curve=4pl; show=findings; {options}")
+    assert ("pooled as replicates" in text and "try y_columns=separate" in text) == is_said
+
+
+def test_fit_says_so_too_and_a_replicate_that_was_not_run_is_no_gap(tmp_path):
+    rows = (f"{x},{a},{b}," for x, (a, b) in zip(DOSES, two_curves(1, 30, 0.04), strict=True))
+    (path := tmp_path / "wells.csv").write_text("\n".join(["Dose,OD1,OD2,OD3", *rows]))
+    arguments = [
+        "--y",
+        "OD1",
+        "--y",
+        "OD2",
+        "--y",
+        "OD3",
+        "--x",
+        "Dose",
+        "--model",
+        "curve",
+        "--json",
+    ]
+    found = json.loads(CliRunner().invoke(fit_command.command, [str(path), *arguments]).stdout)
+    assert "The 2 columns of y were pooled" in found["findings"][-1]
+    assert "Gaps" not in str(found)

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from xlreg.app.request import GivenRows, Rows
-from xlreg.data.cells.columns import Columns
+from xlreg.data.cells.columns import BLANK, GAP, Columns
 from xlreg.data.cells.quantities import folded
 from xlreg.data.cells.ranges import read_range
-from xlreg.data.design.y_columns import read_stacked, stacked_names
+from xlreg.data.design.y_columns import pooling_notes, read_stacked, stacked_names
 from xlreg.data.tables.selection import Selection
 from xlreg.data.tables.table import Column
 from xlreg.document.fitted_data import FittedData
@@ -30,6 +30,9 @@ def with_y_stacked(result: FitResult) -> FitResult:
     with reworded(wide):
         pools = family_of(options).takes_replicates
         table = read_stacked(known.y, known.x, known.weights, options, pools)
+    if not table.y_headings:
+        # A replicate that was not run is no gap.
+        ys = [each for each in ys if not np.isin(each.kinds, (BLANK, GAP)).all()] or ys
     names = [each.name for each in ys]
     y_name, group = stacked_names(names, table.x_names[: len(wide.arguments["known_x"])])
     cells = [cell for row in zip(*(each.cells for each in ys), strict=True) for cell in row]
@@ -43,8 +46,13 @@ def with_y_stacked(result: FitResult) -> FitResult:
         note += " Columns with the same heading are replicates." * (len(set(names)) < len(names))
     else:
         note += ", which are pooled as replicates."
+    cautions = [result.voice.say(each.words) for each in pooling_notes(table)]
     reading = replace(
-        result.reading, selection=long, notes=[*result.reading.notes, note], is_in_place=False
+        result.reading,
+        selection=long,
+        notes=[*result.reading.notes, note, *cautions],
+        cautions=cautions,
+        is_in_place=False,
     )
     data = FittedData.of_known(Known.of_selection(long, options), result.data.formats)
     return FitResult(data, reading)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from xlreg.analysis.findings import wording_for
+from xlreg.analysis.findings import MOST_FINDINGS, wording_for
 from xlreg.data.tables.selection import Selection, SheetVoice
 from xlreg.document.cells import Cells
 from xlreg.document.charts.choice import FitCharts
@@ -43,6 +43,8 @@ class TableReading:
     hints: Sequence[str] = ()
     # Whether formulas can refer to the chosen columns where they lie.
     is_in_place: bool = False
+    # Those of the notes that belong among the findings too.
+    cautions: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,8 @@ class FitResult:
     def findings(self, voice: Voice) -> list[str]:
         new, fit = self.predictions, self.data.fit
         is_forecast = new and new.kind != "Readings" and forecasts_of(fit)
-        return plain_findings(fit, voice, new.read.x if new and is_forecast else None)
+        found = plain_findings(fit, voice, new.read.x if new and is_forecast else None)
+        return [*found[: MOST_FINDINGS - len(self.reading.cautions)], *self.reading.cautions]
 
     def fit_notes(self, voice: Voice) -> list[str]:
         return plain_notes(self.data.fit, voice)

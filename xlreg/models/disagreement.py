@@ -9,11 +9,18 @@ from xlreg.models.inference import f_p_value
 LEAST_GAP = 0.05
 # The levels of the tests for a pattern in the gaps, and in the gaps as shares of y.
 CHANCE, RELATIVE_CHANCE = 0.003, 0.01
+LENIENCY = 8
+# The plateaus are taken to lie this share of the span beyond the readings.
+SHORTFALL = 0.05
 FEWEST_ROWS = 4
 
 
-def odd_column(x: Floats, y: Floats) -> int | None:
-    """The column of y that disagrees most plainly with the others, if any does. NaN is a gap."""
+def odd_column(x: Floats, y: Floats, is_expected: bool = False) -> int | None:
+    """The column of y that disagrees most plainly with the others, if any does. NaN is a gap.
+
+    Less evidence will do if a difference `is_expected`, as from the headings.
+    """
+    leniency = (LENIENCY if is_expected else 1) / max(y.shape[1] - 1, 1)
     present = np.isfinite(y)
     y = np.where(present, y, 0.0) / (np.abs(y[present]).max(initial=0.0) or 1.0)
     totals, counts = y.sum(axis=1), present.sum(axis=1)
@@ -25,12 +32,12 @@ def odd_column(x: Floats, y: Floats) -> int | None:
         own, means = y[rows, at], totals[rows] / counts[rows]
         gaps = own - (totals[rows] - own) / (counts[rows] - 1)
         size = float(np.sqrt(np.mean(gaps**2)))
-        if size > LEAST_GAP * np.ptp(means) and _has_pattern(gaps, x[rows], means, y.shape[1]):
+        if size > LEAST_GAP * np.ptp(means) and _has_pattern(gaps, x[rows], means, leniency):
             sizes[at] = size
     return max(sizes, key=sizes.__getitem__, default=None)
 
 
-def _has_pattern(gaps: Floats, x: Floats, means: Floats, columns: int) -> bool:
+def _has_pattern(gaps: Floats, x: Floats, means: Floats, leniency: float) -> bool:
     """Another plateau makes the gap a line in the mean, and another midpoint a parabola.
 
     Curves that run opposite ways have a level mean, and show in the order of x.
@@ -38,13 +45,18 @@ def _has_pattern(gaps: Floats, x: Floats, means: Floats, columns: int) -> bool:
     ranks = np.unique(x, return_inverse=True)[1].astype(float)
     # Where scatter grows with y, a few high rows would pass for a pattern by themselves.
     sizes = np.abs(means) + 0.1 * (np.abs(means).max() or 1.0)
-    for along, terms in ((means, 1), (means, 2), (means, 3), (ranks, 2), (ranks, 4)):
-        basis = np.vander((along - along.mean()) / (np.ptp(along) or 1), terms)
-        if _p_value(basis, gaps) < CHANCE / (columns - 1) and (
-            _p_value(basis / sizes[:, None], gaps / sizes) < RELATIVE_CHANCE / (columns - 1)
-        ):
-            return True
-    return False
+    bases = [
+        np.vander((along - along.mean()) / (np.ptp(along) or 1), terms)
+        for along, terms in ((means, 1), (means, 2), (means, 3), (ranks, 2), (ranks, 4))
+    ]
+    # A shift along the doses leaves no gap at either plateau, so one term can test it.
+    shares = (means - means.min()) / (np.ptp(means) or 1)
+    bases.append(((shares + SHORTFALL) * (1 + SHORTFALL - shares))[:, None])
+    return any(
+        _p_value(basis, gaps) < CHANCE * leniency
+        and _p_value(basis / sizes[:, None], gaps / sizes) < RELATIVE_CHANCE * leniency
+        for basis in bases
+    )
 
 
 def _p_value(basis: Floats, gaps: Floats) -> float:

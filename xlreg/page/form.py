@@ -70,13 +70,19 @@ def model_form(setup: Setup) -> Json:
     products = [each for each in listed if _is_product(setup, each)]
     y = control("Explain", setup.y, "y", note="Choose what you want to understand.")
     return places | {
-        "y": choosing(y, as_named(setup.columns)),
+        "y": choosing(y, {name: _label(setup, name) for name in setup.columns}),
         "x": [_column(setup, name, listed) for name in setup.columns if name not in setup.ys],
         **_more_y(setup),
         "products": [answer(terms.shown(setup, each), "drop term", each) for each in products],
         "factors": setup.x if has_terms and len(setup.x) > 1 else [],
         "model": _model(setup),
     }
+
+
+def _label(setup: Setup, name: str) -> str:
+    """A column's heading, and its place too if another has the same heading."""
+    heading = setup.column(name).name
+    return name if heading == name else f"{heading} ({name})"
 
 
 def _more_y(setup: Setup) -> Json:
@@ -89,11 +95,7 @@ def _more_y(setup: Setup) -> Json:
     }
     chosen = [number for name, number in numbers.items() if name in setup.ys]
     made = control("Columns to explain too", chosen, "more y", isChanged=bool(chosen))
-    # Columns that share a heading are known by their places, which alone would not say enough.
-    labels = {
-        number: name if (own := setup.column(name).name) == name else f"{own} ({name})"
-        for name, number in numbers.items()
-    }
+    labels = {number: _label(setup, name) for name, number in numbers.items()}
     controls = [choosing(made, labels, "checks")]
     unused = [number for name, number in numbers.items() if name not in setup.x]
     take_all = answer("Explain all that are not ticked below", "more y", ", ".join(unused))

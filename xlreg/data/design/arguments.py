@@ -49,6 +49,8 @@ class Table:
     without_earlier: Sequence[int] = ()
     # Those of the columns of y, where each is a group. The last column of x then repeats them.
     y_headings: tuple[str, ...] = ()
+    # Whether columns of y were taken for replicates, though no option or heading says so.
+    is_pooled_unasked: bool = False
 
     @property
     def replicates(self) -> int:

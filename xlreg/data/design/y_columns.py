@@ -1,5 +1,7 @@
 """A y of several columns, stacked into one: as replicates, or with each column as a group."""
 
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,9 +13,9 @@ from xlreg.data.cells.ranges import Range, read_range
 from xlreg.data.design.arguments import Table, check_weights, column_names, read_table
 from xlreg.data.rows.header import Extent
 from xlreg.formula.cells import REF, VALUE, quoted
-from xlreg.messages.notes import Layout, Refusal
+from xlreg.messages.notes import Layout, Note, Refusal
 from xlreg.models.disagreement import odd_column
-from xlreg.options import BY, HEADER, Y_COLUMNS, Options
+from xlreg.options import BY, EVENT, HEADER, Y_COLUMNS, Options
 
 MOST_REPLICATES = 200
 _SEPARATE = Y_COLUMNS.name, "separate"
@@ -21,6 +23,11 @@ _CHOICE = (
     "For a fit of each, add the option y_columns=separate. If they are repeated readings of one "
     "thing, add y_columns=replicates."
 )
+_REPLICATE = re.compile(
+    r"(?<![a-z])(?:rep|replicate|repeat|well|read|reading)[\W_]*(?:\d+|[a-z]\d*)\b"
+)
+_NUMBERING = re.compile(r"[\W\d_]|(?<![a-z])(?:[a-z]|first|second|third|left|right)(?![a-z])")
+_THING = re.compile("^(?:compound|cmpd|cpd|drug|inhibitor|lot|batch|clone|mutant|strain|treatment)")
 
 
 def read_stacked(
@@ -48,16 +55,39 @@ def read_stacked(
     count = y.shape[layout == "columns"]
     if mode == "auto" and not pools:
         raise Refusal(REF, f"y has {count} {layout}. {_CHOICE}", remedy=_SEPARATE)
-    if is_separate and options[BY]:
-        raise Refusal(VALUE, "y_columns=separate makes groups of its own. Take by out.")
+    _refuse_clashes(options, count, is_separate)
     most = limits.LEVELS if is_separate else MOST_REPLICATES
     limits.within(count, most, f"{layout} of y", "Put y in one column, and repeat x.")
     wide = read_table(known_y, known_x, weights, options, layout)
     if mode == "auto":
-        _refuse_disagreement(wide)
+        names = column_names(wide.y, wide.extent.header)
+        _refuse_disagreement(wide, _name_different_things(names))
+        wide = replace(wide, is_pooled_unasked=not (options[BY] or _name_replicates(names)))
     elif any(column_names(wide.y, wide.extent.header)) or is_separate:
         wide = replace(wide, y_name=stacked_names(_headings(wide), wide.x_names)[0])
     return _with_groups(_stacked(wide, list(range(count))), wide) if is_separate else _pooled(wide)
+
+
+def pooling_notes(table: Table) -> Iterator[Note]:
+    """A caution, where only the lack of a plain difference made the columns replicates."""
+    if table.is_pooled_unasked and table.replicates > 1:
+        yield Note(
+            "assumption",
+            f"The {table.replicates} columns of y were pooled as replicates, into one curve. If "
+            "they are different things, such as compounds, try y_columns=separate.",
+            remedy=_SEPARATE,
+        )
+
+
+def _refuse_clashes(options: Options, count: int, is_separate: bool) -> None:
+    if count > 1 and options[EVENT] and folded(options[EVENT]) != "all":
+        raise Refusal(
+            VALUE,
+            f"y has {count} sets of times, but event= can say how only one of them ended. "
+            "Put the times in one column, with each one's event beside it.",
+        )
+    if is_separate and options[BY]:
+        raise Refusal(VALUE, "y_columns=separate makes groups of its own. Take by out.")
 
 
 def _layout(y: Range, x: Range | None) -> Layout | None:
@@ -84,12 +114,25 @@ def _headings(wide: Table) -> list[str]:
     return [name or f"y{at}" for at, name in enumerate(names, 1)]
 
 
-def _refuse_disagreement(wide: Table) -> None:
+def _name_replicates(names: Sequence[str]) -> bool:
+    """Whether the headings are all the same, but for words such as Rep 1 and Well B."""
+    return all(names) and len({_REPLICATE.sub("", folded(name)).strip() for name in names}) == 1
+
+
+def _name_different_things(names: Sequence[str]) -> bool:
+    """Whether the headings differ in more than a numbering, or number things such as lots."""
+    if not all(names) or _name_replicates(names):
+        return False
+    stems = {_NUMBERING.sub("", folded(name)) for name in names}
+    return len(stems) > 1 or bool(_THING.search(stems.pop()))
+
+
+def _refuse_disagreement(wide: Table, is_expected: bool) -> None:
     x = wide.x.values[:, 0]
     rows, y = wide.active & np.isfinite(x), wide.y.values
     if wide.weights is not None:
         y = np.where(wide.weights.values > 0, y, np.nan)
-    if (odd := odd_column(x[rows], y[rows])) is not None:
+    if (odd := odd_column(x[rows], y[rows], is_expected)) is not None:
         which = "The two columns of y differ"
         if wide.y.width > 2:
             which = f"In y, {quoted(_headings(wide)[odd])} differs from the rest"
