@@ -314,7 +314,7 @@ AREA, CONC = cells(STANDARDS, "Area"), cells(STANDARDS, "Conc")
 
 def test_a_line_is_still_a_line_when_its_term_is_typed():
     theirs = smf.ols("Area ~ Conc", STANDARDS).fit()
-    (a, b), error = theirs.params, theirs.bse.iloc[0]
+    (a, b), error = theirs.params, theirs.scale**0.5
     limit = row_named(xlreg.REG_CALIBRATION(AREA, CONC, "terms=Conc"), "Limit of detection")[0]
     assert limit == pytest.approx(3.3 * error / b)
     assert xlreg.REG_INVERSE(AREA, CONC, 300, "terms=Conc")[0][0] == pytest.approx((300 - a) / b)
