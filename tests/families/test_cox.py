@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from statsmodels.duration.hazard_regression import PHReg
 
 import xlreg
 from tests.families.sales import NA, NUM, cells, section
@@ -287,3 +288,52 @@ def test_the_page_proposes_it_and_asks_which_code_is_the_event():
 def test_the_page_leaves_other_tables_to_a_logistic_fit(headings):
     table = TRIAL[["karno", "status"]].set_axis(headings, axis=1)
     assert User().open(table.to_csv(index=False)).described["form"]["model"]["value"] == "logit"
+
+
+def test_the_tests_beside_a_product_are_of_type_two():
+    cell, trt = (
+        pd.get_dummies(TRIAL.celltype, drop_first=True).to_numpy(float),
+        TRIAL[["trt"]].to_numpy(float),
+    )
+
+    def fitted(*terms):
+        return PHReg(TRIAL.time, np.hstack(terms), TRIAL.status, ties="efron").fit().llf
+
+    both = fitted(cell, trt)
+    gains = both - fitted(trt), both - fitted(cell), fitted(cell, trt, cell * trt) - both
+    options = f"{EVENT}; terms=celltype, trt, celltype*trt"
+    heading, *rows, _ = xlreg.REG_ANOVA(Y, X, options)
+    assert heading[2:5] == ["Deviance", "Mean deviance", "χ²"]
+    assert [row[1] for row in rows] == [3, 1, 3]
+    assert [row[4] for row in rows] == near(2 * np.array(gains))
+    summary = xlreg.REG_SUMMARY(Y, X, options)
+    assert section(summary, "Tested as a whole")["celltype"][1] == pytest.approx(2 * gains[0])
+    assert "has no means" in why_refused(xlreg.REG_MEANS, Y, X, options)
+
+
+def test_a_percentage_is_said_to_be_of_the_hazard_and_not_of_the_time():
+    summary = xlreg.REG_SUMMARY(Y, X, f"{EVENT}; terms=LN(karno)")
+    [[elasticity, *_]] = section(summary, "What each term means for the hazard").values()
+    expected = PHReg(TRIAL.time, np.log(TRIAL[["karno"]]), TRIAL.status, ties="efron").fit().params
+    assert [elasticity] == near(expected)
+
+
+@pytest.mark.parametrize("mode", ["separate", "replicates"])
+def test_one_column_of_events_cannot_serve_two_of_times(mode):
+    y = cells(TRIAL, "time", "quarter")
+    assert "only one of them" in why_refused(xlreg.REG_SUMMARY, y, X, f"{EVENT}; y_columns={mode}")
+    summary = xlreg.REG_SUMMARY(y, cells(TRIAL, "age"), f"event=all; y_columns={mode}")
+    assert row_named(summary, "Rows used")[0] == 2 * len(TRIAL)
+
+
+def test_an_empty_cell_costs_a_df_and_gives_no_finding_a_figure():
+    table = TRIAL[(TRIAL.celltype != "adeno") | (TRIAL.trt != 1)]
+    y, x = cells(table, "quarter"), cells(table, "celltype", "trt", "status")
+    options = f"{EVENT}; categorical=trt; terms=celltype, trt, celltype*trt"
+    _, *rows, _ = xlreg.REG_ANOVA(y, x, options, cells(table, "cases"))
+    assert [row[1] for row in rows] == [3, 1, 2]
+    # Twice the gaps between the log-likelihoods of R's coxph, with the weights `cases`.
+    assert [row[4] for row in rows] == near([40.120642, 2.466403, 9.451086])
+    text = explained(y, x, options)
+    assert "No row has celltype = adeno with trt = 1" in text
+    assert "where trt is 1" not in text

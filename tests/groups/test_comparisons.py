@@ -193,3 +193,39 @@ def test_a_live_report_passes_the_check(tmp_path, names):
     results = check(tmp_path / "live.xlsx").results
     assert {each.status for each in results} == {"match"}
     assert sum(each.sheet == "Groups" for each in results) == 5
+
+
+@pytest.mark.parametrize("order", ["Feed, Sex, Feed*Sex", "Feed*Sex, Sex, Feed"])
+def test_no_effect_rests_on_an_empty_cell_and_the_findings_name_it(order):
+    y, x = crossed()
+    means, kept = np.reshape(y, (8, 3, 2)).mean(axis=0), np.arange(48) % 6 != 0
+    y, empty = y[kept], f"Feed = {x['Feed'][0]} with Sex = {x['Sex'][0]}"
+    x = {name: np.array(each)[kept] for name, each in x.items()}
+    changes = {row[0]: row[3] for row in call(xlreg.REG_EFFECTS, y, x, f"terms={order}")}
+    assert abs(changes["Sex"]) == pytest.approx(abs(np.diff(means[1:]).mean()))
+    text = str(call(xlreg.REG_EXPLAIN, y, x, f"terms={order}; show=findings"))
+    assert "No row has" in text
+    assert all(each in text for each in empty.split(" with "))
+    assert "repeat what others hold" not in text
+
+
+def test_a_row_is_an_outlier_only_by_the_scatter_of_its_own_group():
+    def is_blamed(seed, error):
+        y, x, _ = treatments(np.random.default_rng(seed), [20, 10, 20], [0, 5, 10], [1, 5, 1])
+        y[15] += error
+        return "Likely outliers" in str(call(xlreg.REG_EXPLAIN, y, x, ""))
+
+    assert np.mean([is_blamed(seed, 0) for seed in range(30)]) < 0.25
+    assert all(is_blamed(seed, 20) for seed in range(5))
+
+
+@pytest.mark.parametrize("function", [xlreg.REG_ANOVA, xlreg.REG_MEANS])
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [("bounds=Week>=0", "bounds="), ("y_error=Week", "y_error="), ("model=forecast", "forecast")],
+)
+def test_limits_error_bars_and_forecasts_are_refused_by_name(function, options, cause):
+    y, x = crossed()
+    assert cause in why_refused(
+        function, cells(y=y), cells(Week=np.arange(1.0, 49), Feed=x["Feed"]), options
+    )

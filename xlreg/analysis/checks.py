@@ -6,13 +6,14 @@ can pass for another, so each test allows for what the others found.
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from xlreg import dates
 from xlreg.analysis import faults
+from xlreg.analysis.factors import crossed, factors_of, uses_numbers
 from xlreg.analysis.scatter import growing_scatter
 from xlreg.data.design.times import date_columns, numeric_columns, time_column
 from xlreg.fits.capabilities import Checkable, linearised
@@ -21,6 +22,7 @@ from xlreg.fits.fit import Fit, outlier_chance
 from xlreg.fits.influence import outlier_note
 from xlreg.messages.notes import Note
 from xlreg.models.arrays import Floats, Ints, Mask, is_monotone
+from xlreg.models.inference import critical_value
 from xlreg.models.predictors import Predictor
 from xlreg.models.residual_tests import (
     AddedTermsTest,
@@ -40,6 +42,8 @@ LIKELY = 0.05
 LEAST_SHARE, LEAST_LOG_CHANGE, LEAST_DRIFT = 0.1, 0.3, 0.25
 # A long table is tested on so many runs of so many rows. A fit of more terms is not tested.
 RUNS, RUN_ROWS, MOST_TERMS = 50, 100, 200
+# With fewer df, a group says too little of its own scatter.
+LEAST_GROUP_DF = 3
 # The first and last number of a quarter, a weekday, a month and an hour.
 CYCLES = ((1, 4), (1, 7), (0, 6), (1, 12), (0, 23), (1, 24))
 
@@ -96,7 +100,30 @@ def check(fit: Fit[Any]) -> Checks:
     ignored = checkable.form_checks.ignored
     rows = rows if ignored is None else rows[~ignored[rows]]
     residuals = _weighted_residuals(fit, rows)
-    return _Examination(fit, rows, residuals, time).checks() if residuals else Checks()
+    if not residuals:
+        return Checks()
+    checks = _Examination(fit, rows, residuals, time).checks()
+    if suspects.any() and not (uses_numbers(design) or residuals.has_known_variance):
+        outliers = suspects if checks.outliers is None else checks.outliers
+        return replace(checks, outliers=outliers & ~_usual_for_its_group(fit))
+    return checks
+
+
+def _usual_for_its_group(fit: Fit[Any]) -> Mask:
+    """The rows that would be no outliers by the scatter of the others in their own group."""
+    design, diagnostics = fit.design, fit.core.diagnostics
+    if not (factors := factors_of(design)):
+        return np.zeros(len(design.y), dtype=bool)
+    groups, is_plain = crossed(factors), ~diagnostics.outlier
+    weights, residuals = design.row_weights, diagnostics.residuals
+    # An outlier shifts its group's mean, and so the residuals of all the others.
+    means = np.bincount(groups, is_plain * weights * residuals) / np.bincount(
+        groups, is_plain * weights
+    )
+    squares, df = weights * (residuals - means[groups]) ** 2, np.bincount(groups, is_plain) - 1
+    variances = np.bincount(groups, is_plain * squares) / np.where(df >= LEAST_GROUP_DF, df, np.nan)
+    critical = critical_value(outlier_chance(fit), len(groups) - len(df))
+    return np.asarray(squares < critical**2 * variances[groups])
 
 
 def _runs(count: int) -> Mask:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from xlreg.analysis.effect_words import Wording
+from xlreg.analysis.factors import Factor
 from xlreg.analysis.means.compared import ComparedFactor, comparisons_of
 from xlreg.analysis.means.estimates import AdjustedMeans, Mean, Pair
-from xlreg.analysis.means.factors import Factor
 from xlreg.analysis.verdicts.judging import ColumnVerdict, verdicts_of
 from xlreg.data.cells.levels import label
 from xlreg.fits.fit import Fit

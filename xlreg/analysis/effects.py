@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from xlreg import dates
+from xlreg.analysis.empty_cells import in_filled_cells, incomplete_crossings
 from xlreg.analysis.seasons import (
     is_change,
     is_season,
@@ -151,6 +152,7 @@ class _Probe:
         self.shares = trials / trials.sum()
         self.is_smooth = fit.capability(Differentiable) is not None
         self.forecast = fit.capability(Forecasting)
+        self.crossings = incomplete_crossings(design)
 
     def like(self, other: Effect) -> Effect:
         """The move between the same two ends."""
@@ -259,6 +261,8 @@ class _Probe:
             self.ties,
         )
         predicted = _measured(self.fit, rows).reshape(len(values), -1)
+        if (filled := in_filled_cells(self.crossings, np.split(rows, len(values)))).any():
+            shares = shares * filled
         return np.asarray(predicted @ shares / shares.sum())
 
     def _between(
@@ -271,7 +275,8 @@ class _Probe:
         ]
         predicted = np.array([_measured(fit, each) for each in rows])
         # A term such as LN(Price-Cost) may have no value at an end, in some of the rows.
-        if (defined := ~np.isnan(predicted).any(axis=0)).any() and not defined.all():
+        defined = ~np.isnan(predicted).any(axis=0) & in_filled_cells(self.crossings, rows)
+        if defined.any() and not defined.all():
             rows, predicted = [each[defined] for each in rows], predicted[:, defined]
             shares = shares[defined] / shares[defined].sum()
         means = predicted @ shares

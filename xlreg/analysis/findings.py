@@ -184,6 +184,9 @@ def _on_tree(fit: Fit[Any], tree: Tree, links: Links) -> list[str | Note]:
 
 def _cautions(fit: Fit[Any]) -> Iterator[Note]:
     kinds = {note.kind: note for note in notes_of(fit)}
+    if "empty cells" in kinds:
+        # That is the plainer cause of the dropped term.
+        kinds.pop("dropped", None)
     grave = next((kind for kind in _GRAVE if kind in kinds), None)
     if grave and groups_of(fit):
         # It may hold for one stray group alone, which its own note names.
@@ -196,7 +199,7 @@ def _cautions(fit: Fit[Any]) -> Iterator[Note]:
         notes = [*(note for note in notes if note.kind != "scatter"), UNEQUAL_SCATTER]
     yield from (
         note
-        for kind in ("gaps", "assumption", "few clusters", "on limit", *FAULTS)
+        for kind in ("gaps", "empty cells", "assumption", "few clusters", "on limit", *FAULTS)
         for note in notes
         if note.kind == kind
     )

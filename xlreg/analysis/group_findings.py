@@ -110,7 +110,7 @@ def group_sentences(fit: Grouped, links: Links, room: int) -> Iterator[str | Not
         link, name = differing[0], plain_name(differing[0].effect.column_name)
         what = (
             "The slopes differ"
-            if len(links.verdicts.each) == 2
+            if len(links.verdicts.each) == 2 and not link.verdict.column.levels
             else f"The link with {name} differs"
         )
         yield f"{what} from one {column} to another by more than chance{_p_of(fit, links, True)}."
@@ -121,13 +121,14 @@ def group_sentences(fit: Grouped, links: Links, room: int) -> Iterator[str | Not
     yield from sentences
     what = links.wording.risk or f"The level of {links.wording.outcome}"
     level = f"{what} differs by {column}" if own and own.word != "unclear" else ""
+    slope = "the gaps" if all(each.verdict.column.levels for each in links.clear) else "slope"
     if not links.clear:
         yield from [f"{level}."] if level else []
     elif level:
-        yield f"{level}, but the data show no clear difference in slope."
+        yield f"{level}, but the data show no clear difference in {slope}."
     else:
         p = _p_of(fit, links, False)
-        yield f"The data show no clear difference in slope from one {column} to another{p}."
+        yield f"The data show no clear difference in {slope} from one {column} to another{p}."
 
 
 def _p_of(fit: Grouped, links: Links, differ: bool) -> str:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xlreg.analysis.effects import TURNS, Effect, Shape, turn_of, usual_range
+from xlreg.analysis.empty_cells import Crossing, in_filled_cells, incomplete_crossings
 from xlreg.analysis.ties import moved
 from xlreg.analysis.verdicts.judging import ColumnVerdict, Verdicts
 from xlreg.analysis.verdicts.reference import ReferenceFit
@@ -118,6 +119,10 @@ class ColumnLink:
             return gap <= margin
         return gap <= 0.7 * margin and not own.high - own.value < 0.75 * margin
 
+    @cached_property
+    def _crossings(self) -> list[Crossing]:
+        return incomplete_crossings(self.verdicts.design)
+
     def move(
         self,
         start: float,
@@ -127,7 +132,9 @@ class ColumnLink:
         by: ReferenceFit | None = None,
     ) -> Interval:
         """From one value of the column to another, on the scale of the reference regression."""
-        ends = (self.rows_having(self.verdict.column, each, rows) for each in (start, end))
+        ends = [self.rows_having(self.verdict.column, each, rows) for each in (start, end)]
+        if (filled := in_filled_cells(self._crossings, ends)).any():
+            ends = [each[filled] for each in ends]
         value, error, df = (by or self.verdict.reference).move(*ends)
         margin = critical_value(self.verdicts.chance / pairs, df) * error if df >= 1 else math.nan
         return Interval(value, value - margin, value + margin)
@@ -194,22 +201,32 @@ class ColumnLink:
         others = [
             each for each in others if each not in barred and (each.levels or not column.levels)
         ]
-        if not others or not np.ptp(others[0].values(reference.x)):
+        if not others or len(moves := self._moves_along(others[0])) < 2:
             return None
-        first, last = (moves := self._moves_along(others[0])).values()
+        first, last = moves.values()
         is_slight = abs(last - first) < LEAST_DIFFERENCE * max(abs(first), abs(last))
         return None if is_slight else Modifier(others[0], missing, moves)
 
     def _moves_along(self, other: Predictor) -> dict[float, float]:
         values = other.values(self.verdict.reference.x)
-        ends = np.unique(values).tolist() if other.levels else usual_range(values)
+        ends = self._levels_with_a_move(values) if other.levels else usual_range(values)
         moves = {
             at: self.move(*self.effect.settings, self.rows_having(other, at)).value for at in ends
         }
         if other.levels:
             ranked = sorted(moves, key=moves.__getitem__)
-            return {at: moves[at] for at in (ranked[0], ranked[-1])}
+            return {at: moves[at] for at in ranked[:1] + ranked[-1:]}
         return moves
+
+    def _levels_with_a_move(self, levels: Floats) -> list[float]:
+        """Those of another column whose own rows can show this link, and so no empty cell."""
+        column, ends = self.verdict.column, self.effect.settings[:2]
+        values = column.values(self.verdict.reference.x)
+
+        def shows_it(own: Floats) -> bool:
+            return bool(np.isin(ends, own).all() if column.levels else np.ptp(own))
+
+        return [at for at in np.unique(levels).tolist() if shows_it(values[levels == at])]
 
 
 def _is_clear(move: Interval) -> bool:

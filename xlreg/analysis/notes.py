@@ -9,9 +9,11 @@ import numpy as np
 from cachetools import cached
 
 from xlreg.analysis.checks import check
+from xlreg.analysis.empty_cells import empty_cell_notes
 from xlreg.analysis.faults import FAULTS
 from xlreg.data.design.design import Design
 from xlreg.data.design.notes import notes_on_columns, notes_on_rows
+from xlreg.data.design.y_columns import pooling_notes
 from xlreg.fits.capabilities import linearised
 from xlreg.fits.clusters import cluster_notes
 from xlreg.fits.fit import Fit
@@ -44,6 +46,7 @@ def _on_replicates(design: Design) -> Iterator[Note]:
         if skipped := design.rows_skipped:
             text += f" In all, {counted(skipped, 'reading')} had to be left out."
         yield Note("replicates", text)
+    yield from pooling_notes(design.table)
 
 
 def _on_weights(fit: Fit[Any]) -> Iterator[Note]:
@@ -74,7 +77,9 @@ def _on_weights(fit: Fit[Any]) -> Iterator[Note]:
 
 def _cautions(fit: Fit[Any]) -> Iterator[Note]:
     """Any faults in the fit's form, and its own warnings."""
-    yield from check(fit).beside(fit.warnings(), fit)
+    for note in check(fit).beside(fit.warnings(), fit):
+        yield from empty_cell_notes(fit.design) if note.kind == "dropped" else ()
+        yield note
     if isinstance(fit, Grouped):
         yield from _of_groups(fit)
     else:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from xlreg.analysis.factors import Factor, factors_of
 from xlreg.analysis.means.compared import compared_factor, comparisons_of
 from xlreg.analysis.means.estimates import AdjustedMeans, has_means
-from xlreg.analysis.means.factors import Factor, factors_of
 from xlreg.data import limits
 from xlreg.data.cells.quantities import folded
 from xlreg.document.cells import Cells

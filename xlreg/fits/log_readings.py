@@ -50,7 +50,9 @@ def log_readings(fit: Fit[Any]) -> Iterator[Section]:
         cells = [number_cell(size), *(number_cell(each, NA) for each in bounds)]
         rows.append([shortened(f"{name}: {meaning}"), *cells])
     if rows:
-        heading = shortened(f"What each term means for {fit.design.y_name}")
+        # A higher hazard goes with a shorter time.
+        subject = "the hazard" if near.scale == "hazard" else fit.design.y_name
+        heading = shortened(f"What each term means for {subject}")
         yield Section([heading, "Change", *bound_headings(fit.options[LEVEL])], rows)
 
 

@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 
 from cachetools import cached
 
+from xlreg.analysis.factors import Factor, factors_of, uses_numbers
 from xlreg.analysis.means.estimates import AdjustedMeans, has_means
-from xlreg.analysis.means.factors import Factor, factors_of, uses_numbers
 from xlreg.analysis.means.variances import can_separate, needs_separate, scatters_unequally
 from xlreg.data.design.design import Design
 from xlreg.data.design.focus import focus_of

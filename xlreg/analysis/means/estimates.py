@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xlreg.analysis.means.factors import Factor, reference_rows
+from xlreg.analysis.factors import Factor, reference_rows
 from xlreg.analysis.means.variances import separate_errors
 from xlreg.data import limits
 from xlreg.fits.capabilities import Linearised, Scale, SumOfTerms, linearised, per_class
 from xlreg.fits.descriptions import Interval
 from xlreg.fits.fit import Fit
+from xlreg.fits.grouped import survival_of
 from xlreg.fits.regression.selection import is_selected
 from xlreg.fits.regression.term_testing import TermTester
 from xlreg.models.arrays import Floats, Ints
@@ -59,7 +60,7 @@ def tester_of(fit: Fit[Any]) -> TermTester | None:
 
 def has_means(fit: Fit[Any]) -> bool:
     is_unordered = fit.design.class_labels and not fit.design.has_ordered_classes
-    return not is_unordered and tester_of(fit) is not None
+    return not (is_unordered or survival_of(fit)) and tester_of(fit) is not None
 
 
 @dataclass(frozen=True, eq=False)

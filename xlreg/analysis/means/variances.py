@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from cachetools import cached
 
-from xlreg.analysis.means.factors import Factor, crossed, factors_of, uses_numbers
+from xlreg.analysis.factors import Factor, crossed, factors_of, uses_numbers
 from xlreg.analysis.notes import notes_of
 from xlreg.fits.capabilities import Checkable, LeastSquares, linearised
 from xlreg.fits.fit import Fit

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from xlreg.analysis.factors import factors_of
 from xlreg.analysis.means.compared import ComparedFactor
-from xlreg.analysis.means.factors import factors_of
 from xlreg.analysis.means.variances import LEAST_SHARE, can_separate
 from xlreg.analysis.verdicts.reference import ReferenceFit
 from xlreg.models.term_tests import SANDWICH_DF

@@ -8,9 +8,9 @@ import numpy as np
 
 from xlreg.analysis.comparison_words import is_sound
 from xlreg.analysis.effects import effects_of
+from xlreg.analysis.factors import Factor
 from xlreg.analysis.means.compared import comparisons_of
 from xlreg.analysis.means.estimates import AdjustedMeans, class_numbers
-from xlreg.analysis.means.factors import Factor
 from xlreg.analysis.verdicts.judging import WORDS, ColumnVerdict, verdicts_of
 from xlreg.data.cells.levels import label
 from xlreg.document.cells import Cells, Template
@@ -91,7 +91,7 @@ class MeansPlot:
         title = f"{points.y_name} by {plain_name(factor.name)}{verdict}"
         title += f" within each {plain_name(self.across.name)}" if self.means.within else ""
         is_adjusted = len(points.design.encoding.predictors) > 1 + bool(self.means.within)
-        title += f": {'adjusted ' * is_adjusted}means"
+        title += f": {'adjusted ' * is_adjusted}{'geometric ' * (self.means.scale == 'log')}means"
         title += f" with {points.level} intervals" * (self.has_bounds and not np.isnan(low.ends[0]))
         return Chart(points.title(title) if self.has_points else title, across, up, tuple(series))
 

@@ -15,7 +15,7 @@ from xlreg.families.cox.concordance import concordant_pairs
 from xlreg.families.cox.partial_likelihood import fit_cox, sorted_terms
 from xlreg.families.cox.proportionality import Proportionality
 from xlreg.families.cox.risk_sets import Hazards, RiskSets
-from xlreg.fits.capabilities import CellFormulas, Differentiable, Linearised, Surviving
+from xlreg.fits.capabilities import CellFormulas, Differentiable, Linearised, SumOfTerms, Surviving
 from xlreg.fits.clusters import cluster_df, cluster_test, clusters_of
 from xlreg.fits.descriptions import (
     LIKELIHOOD_RATIO_P,
@@ -89,7 +89,7 @@ def solve(design: Design, options: Options, use: Mask | None = None) -> Likeliho
         ) from None
 
 
-class Cox(Fit[LikelihoodFit], Differentiable, CellFormulas, Surviving):
+class Cox(Fit[LikelihoodFit], Differentiable, CellFormulas, SumOfTerms, Surviving):
     def capability(self, kind: type[C]) -> C | None:
         is_long = np.count_nonzero(self.design.rows) > MOST_CALCULATOR_ROWS
         if kind is CellFormulas and is_long and self.options[AT] is None:
@@ -255,16 +255,19 @@ class Cox(Fit[LikelihoodFit], Differentiable, CellFormulas, Surviving):
             replace(terms, rows=terms.rows[1:]),
             Section(["Test of proportional hazards", "Score χ²", "df", P], proportional),
             text_section("Equation", *self.equations),
-            *self._tester.whole_tests(),
+            *self.tester.whole_tests(),
             *cluster_test(own.model, cluster_df(self.design)),
         ]
 
     @property
-    def _tester(self) -> TermTester:
+    def tester(self) -> TermTester:
         model = self.model
-        deviances = Deviances(self._loss, -2 * model.log_likelihood, math.nan)
+        total = model.statistics["chi_squared"] - 2 * model.log_likelihood
+        # A partial likelihood has no saturated model, and so no residual deviance.
+        deviances = Deviances(self._loss, math.nan, total)
         wald = None if self._units is None else (self._sum.wald, self._tests.df)
-        return TermTester(self.design, model.basis, model.rows, deviances, None, wald)
+        df = model.rows - model.df_model
+        return TermTester(self.design, model.basis, df, deviances, None, wald)
 
     def _loss(self, use: Mask) -> tuple[int, float]:
         model, smaller = self.model, solve(self.design, self.options, use)

@@ -8,7 +8,6 @@ from xlreg.data import limits
 from xlreg.data.cells.grids import number_cell
 from xlreg.data.cells.quantities import folded
 from xlreg.data.design.encoding import chosen_columns
-from xlreg.data.design.term_reading import split_terms
 from xlreg.fits.capabilities import linearised, per_class
 from xlreg.fits.descriptions import Heading, P, Section, footnote
 from xlreg.fits.fit import Fit
@@ -33,8 +32,9 @@ def required_tester(fit: Fit[Any], function: str) -> TermTester:
         return tester
     raise Refusal(
         VALUE,
-        f"{function} needs a regression with tests of its terms, so no penalty, selection, curve "
-        f"or tree: {fit.title}.",
+        f"{function} needs a regression with the usual tests of its terms, so no penalty, "
+        "selection, bounds=, y_error=, comparison of methods, curve, forecast or tree: "
+        f"{fit.title}.",
     )
 
 
@@ -43,7 +43,7 @@ def anova_sections(fit: Fit[Any], options: Options) -> list[Section]:
     wholes, deviances, df = tester.design.encoding.wholes, tester.deviances, tester.residual_df
     limits.within(len(wholes), limits.SOURCES, "columns and products to test", "Use fewer.")
     near = linearised(per_class(fit)[0])
-    is_likelihood = near is not None and near.has_known_variance
+    is_likelihood = near is not None and (near.has_known_variance or near.scale == "hazard")
     sums = ["Deviance", "Mean deviance"] if is_likelihood else ["Sum of squares", "Mean square"]
     statistic = Heading(tester.statistic.removeprefix("Wald "), "test statistic")
     headings: list[Cell] = ["df", *sums, statistic, P]
@@ -73,6 +73,9 @@ def _tested(tester: TermTester, columns: list[int]) -> list[Cell]:
 
 def _named_in_test(fit: Fit[Any], options: Options) -> tuple[list[str], list[int]]:
     """The terms that test= lists or that use a column in it, and their columns of the core's x."""
+    # Loaded late, so that a plain fit does not wait for the grammar of formulas.
+    from xlreg.data.design.term_reading import split_terms
+
     design, terms = fit.design, fit.core.design.encoding.predictors
     typed, headings = design.encoding.typed, design.table.x_names
     reads = [{each.column} for each in terms]

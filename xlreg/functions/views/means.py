@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from xlreg.analysis.factors import Factor, factors_of
 from xlreg.analysis.means.estimates import AdjustedMeans, Mean, Pair, has_means
-from xlreg.analysis.means.factors import Factor, factors_of
 from xlreg.analysis.means.variances import can_separate, needs_separate
 from xlreg.data import limits
 from xlreg.data.cells.grids import number_cell
 from xlreg.data.design.encoding import chosen_columns
 from xlreg.fits.descriptions import STANDARD_ERROR, Heading, P, Section, estimate_bounds, footnote
 from xlreg.fits.fit import Fit
-from xlreg.fits.grouped import by_group
+from xlreg.fits.grouped import by_group, survival_of
 from xlreg.formula.cells import NA, VALUE, Cell, Grid, quoted
 from xlreg.functions.known import Known
 from xlreg.functions.views.anova import required_tester
@@ -38,6 +38,12 @@ def means(known: Known) -> Grid:
 def means_asked(fit: Fit[Any], options: Options) -> AdjustedMeans:
     """The means that the options ask for. Raises Refusal."""
     required_tester(fit, "REG_MEANS")
+    if survival_of(fit):
+        raise Refusal(
+            VALUE,
+            "A Cox fit has no means, since some times may not have run out. REG_SUMMARY has its "
+            "hazard ratios and the groups' median times.",
+        )
     if not has_means(fit):
         reason = "Classes with no order have no mean. Use REG_EFFECTS, or give them an order=."
         raise Refusal(VALUE, reason)
