@@ -86,3 +86,24 @@ def test_a_fit_to_coin_tosses_is_not_said_to_beat_guessing():
 def test_a_wild_last_period_may_be_a_new_level():
     y = [*np.random.default_rng(4).normal(100, 1, 35), 130]
     assert "starts a new level" in explained(column("y", y), None, "model=forecast")
+
+
+def test_a_mix_of_levels_that_no_row_has_gets_no_prediction():
+    x = [["Feed", "Sex"], *[["hay", "f"], ["hay", "m"], ["oats", "f"]] * 3]
+    y = column("Gain", [4, 7, 9, 5, 8, 10, 6, 9, 11])
+    new = [["oats", "f"], ["oats", "m"]]
+    found = xlreg.REG_PREDICT(y, x, new, "terms=Feed, Sex, Feed*Sex")
+    assert found == [[pytest.approx(10)], [CellError("#NUM!")]]
+    assert xlreg.REG_PREDICT(y, x, new) == [[pytest.approx(10)], [pytest.approx(13)]]
+
+
+def test_a_column_of_means_is_no_replicate():
+    y = [["Well 1", "Well 2", "Mean"], *([at, at + 0.2, at + 0.1] for at in range(1, 7))]
+    reason = why_refused(xlreg.REG_CURVE, y, column("Dose", range(1, 7)), "a+b*x")
+    assert "Mean" in reason and "no replicate" in reason
+
+
+def test_pooled_means_say_when_the_groups_scatter_unequally():
+    groups = np.repeat(["A", "B", "C"], [20, 20, 5])
+    y = column("y", np.random.default_rng(5).normal(0, np.where(groups == "C", 5, 1)))
+    assert "variances=separate" in xlreg.REG_MEANS(y, column("Group", groups))[-1][0]

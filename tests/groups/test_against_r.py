@@ -54,4 +54,4 @@ def test_the_means_and_pairs_are_those_of_emmeans(case):
     assert set(rows[count]) == {""}
     # R finds Tukey's quantile to about four digits.
     pairs = [like(each, 1e-4, 1e-5) for each in case["pairs"]]
-    assert [row[2:7] for row in rows[count + 2 :]] == pairs
+    assert [row[2:7] for row in rows[count + 2 :] if row[1] != ""] == pairs

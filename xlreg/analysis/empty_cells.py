@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from xlreg.data.design.design import Design
+from xlreg.fits.fit import Fit
 from xlreg.messages.notes import Note
 from xlreg.messages.wording import counted, plain_name
 from xlreg.models.arrays import Floats, Mask
@@ -52,6 +53,14 @@ def in_filled_cells(crossings: Sequence[Crossing], settings: Sequence[Floats]) -
     return filled
 
 
+def in_empty_cells(fit: Fit[Any], x: Floats) -> Mask:
+    """The rows that have no prediction, as their cell's term had no rows to be fitted on."""
+    filled = in_filled_cells(incomplete_crossings(fit.design), [x])
+    if filled.all() or not any(note.kind == "dropped" for note in fit.warnings()):
+        return np.zeros(len(x), dtype=bool)
+    return ~filled
+
+
 def incomplete_crossings(design: Design) -> list[Crossing]:
     typed = design.encoding.typed
     products = dict.fromkeys(
@@ -68,6 +77,6 @@ def empty_cell_notes(design: Design) -> Iterator[Note]:
         more = f", or {counted(others, 'other such pairing')}" if others else ""
         yield Note(
             "empty cells",
-            f"No row has {crossing.first_empty}{more}, so the data give no mean there, and any "
-            "prediction for it is arbitrary.",
+            f"No row has {crossing.first_empty}{more}, so the data give no mean or prediction "
+            "there.",
         )

@@ -27,6 +27,7 @@ _REPLICATE = re.compile(
     r"(?<![a-z])(?:rep|replicate|repeat|well|read|reading)[\W_]*(?:\d+|[a-z]\d*)\b"
 )
 _NUMBERING = re.compile(r"[\W\d_]|(?<![a-z])(?:[a-z]|first|second|third|left|right)(?![a-z])")
+_SUMMARY = re.compile(r"(?<![a-z])(?:mean|average|avg|median|sd|stdev|sem|cv)(?![a-z])")
 _THING = re.compile("^(?:compound|cmpd|cpd|drug|inhibitor|lot|batch|clone|mutant|strain|treatment)")
 
 
@@ -61,6 +62,7 @@ def read_stacked(
     wide = read_table(known_y, known_x, weights, options, layout)
     if mode == "auto":
         names = column_names(wide.y, wide.extent.header)
+        _refuse_summaries(names)
         _refuse_disagreement(wide, _name_different_things(names))
         wide = replace(wide, is_pooled_unasked=not (options[BY] or _name_replicates(names)))
     elif any(column_names(wide.y, wide.extent.header)) or is_separate:
@@ -125,6 +127,17 @@ def _name_different_things(names: Sequence[str]) -> bool:
         return False
     stems = {_NUMBERING.sub("", folded(name)) for name in names}
     return len(stems) > 1 or bool(_THING.search(stems.pop()))
+
+
+def _refuse_summaries(names: Sequence[str]) -> None:
+    """A column of the others' means would count them twice, and so narrow every interval."""
+    found = [name for name in names if _SUMMARY.search(folded(name))]
+    if found and len(found) < len(names):
+        raise Refusal(
+            VALUE,
+            f"In y, {quoted(found[0])} seems to be worked out from the other columns, and to be no "
+            "replicate. Leave it out of y. If it is a reading, add y_columns=replicates.",
+        )
 
 
 def _refuse_disagreement(wide: Table, is_expected: bool) -> None:

@@ -25,6 +25,10 @@ from xlreg.options import CATEGORICAL, FOCUS, LEVEL, VARIANCES, WITHIN, Option, 
 MEAN, LOW_MEAN, HIGH_MEAN, OTHER_LEVEL = 2, 4, 5, 6
 _PAIRS = {"plain": "Difference", "log": "Ratio", "count": "Rate ratio", "odds": "Odds ratio"}
 SEPARATE = "Each group has its own variance here, as with variances=separate in REG_MEANS."
+POOLED = (
+    "The groups scatter unequally, and these intervals pool their variances. For sound ones, add "
+    "variances=separate."
+)
 TOO_MANY = (
     f"The pairs are left out, since the limit is {math.comb(limits.PAIRED_LEVELS, 2):,}, those of "
     f"{limits.PAIRED_LEVELS} levels. To compare some levels, give the others' rows a weight of 0."
@@ -113,7 +117,9 @@ def means_sections(own: AdjustedMeans) -> list[Section]:
         gap = Heading(_PAIRS[own.scale], "estimate")
         heading = [name, Heading("Against", "text"), gap, *errors, P, *last]
         sections.append(Section(heading, list(map(pair_row, own.pairs))))
-    return sections + ([footnote(SEPARATE)] if own.is_separate else [])
+    if own.is_separate:
+        return [*sections, footnote(SEPARATE)]
+    return [*sections, footnote(POOLED)] if needs_separate(own.fit) else sections
 
 
 def _figures(*figures: float) -> list[Cell]:

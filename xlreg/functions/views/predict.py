@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from xlreg.analysis.classes import class_cells
+from xlreg.analysis.empty_cells import in_empty_cells
 from xlreg.analysis.outside import outside_remarks
 from xlreg.analysis.predictions import component_of, leaves_of, prediction_names
 from xlreg.data.cells.grids import cells_of
@@ -37,7 +38,7 @@ def predict(known: Known, new_x: object = None, new_weights: object = None) -> G
     if part := _COMPONENTS.get(options[OUTPUT]):
         return beside([part.capitalize()], [cells_of(component_of(fit, x, part))])
     if options[OUTPUT] == "class":
-        values = fit.predict(x)
+        values = np.where(in_empty_cells(fit, x), np.nan, fit.predict(x))
         if design.binary_labels:
             values = np.where(np.isnan(values), np.nan, values >= options[CUTOFF])
         cells = class_cells(design, values)
@@ -52,6 +53,8 @@ def predict(known: Known, new_x: object = None, new_weights: object = None) -> G
         headings += [side + name for name in whose for side in bound_headings(options[LEVEL])]
         for each in per_class(fit):
             columns += each.bounds(x, weights if options[INTERVAL] == "prediction" else None)
+    if (is_unknown := in_empty_cells(fit, x)).any():
+        columns = [np.where(is_unknown, np.inf, each) for each in columns]
     return beside(headings, list(map(cells_of, columns)))
 
 
