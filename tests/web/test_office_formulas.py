@@ -260,6 +260,9 @@ def test_the_calendar_is_the_workbooks(excel, sheet, first_day, later_day):
 def test_only_a_fit_that_uses_the_calendar_needs_it(excel, sheet):
     excel.workbook.first_day_of_1904 = None
     assert call(excel, sheet, "REG_LINEST", sheet.add(GAP), X) == line(2, 0)
+    # A search is cached, whatever its size.
+    robust = [["method=robust"]]
+    assert call(excel, sheet, "REG_LINEST", sheet.add(GAP), X, None, None, robust) == line(2, 0)
     assert excel.workbook.date_lookups == 0
     by_day = [["terms=WEEKDAY(x1); labels=true"]]
     assert_refused(call(excel, sheet, "REG_LINEST", SALES, DAYS, None, None, by_day), "1904")

@@ -36,6 +36,8 @@ class Method(Generic[M]):
     _: KW_ONLY
     # Whether solving is a search, and so worth caching at any size.
     is_search: bool = False
+    # Whether the model depends on the workbook's date system, which a host may be slow to tell.
+    uses_calendar: bool = False
     # Short cuts for a search, from a model of the same rows under other weights, and from one of
     # a fold that has most of the same rows.
     solve_reweighted: Callable[[Design, Options, M], M] | None = None

@@ -92,8 +92,9 @@ def _solved(method: Method[Any], design: Design, options: Options) -> object:
     if not is_slow and not 10_000 < design.x.nbytes < CACHE_BYTES / 8:
         # Finding a tiny or a huge table in the cache takes a good part of the time to fit it.
         return method.solve(design, options)
+    calendar = day_zero() if method.uses_calendar else None
     # A typed curve may name y, and a group may lack some of the classes.
-    meaning = design.encoding, design.y_name, design.binary_labels, design.class_labels, day_zero()
+    meaning = design.encoding, design.y_name, design.binary_labels, design.class_labels, calendar
     data = _digest(design.x, design.y, design.weights, *design.by_role.values()), meaning
     key = data, _key(options, *_DISPLAY, LEVEL.name, FOCUS.name)
     with _lock:

@@ -43,7 +43,7 @@ FAMILY: Family = Family(
     ),
     (PERIODS, SEASON),
     read_numbers,
-    Method(Forecast, _solve, is_search=True),
+    Method(Forecast, _solve, is_search=True, uses_calendar=True),
     _candidates,
     implied_by=(PERIODS, SEASON),
 )
