@@ -9,7 +9,7 @@ from xlreg.buttons.catalog import Button
 from xlreg.formula.addresses import Box
 from xlreg.formula.cells import Cell, Grid
 from xlreg.functions.function import FunctionCall
-from xlreg.report.sheets.description import Place, Renewal, Sheet
+from xlreg.report.sheets.description import Place, Renewal, Report, Sheet
 from xlreg.report.xlsx.hosts import HostName
 
 
@@ -69,6 +69,9 @@ class Host(Protocol):
         """The day that the workbook's dates count from, for `dates.counting_from`."""
 
     def sheet_names(self) -> list[str]: ...
+
+    def adapt_charts(self, report: Report, is_live: bool) -> None:
+        """Replaces what this host cannot draw, before the report's cells are recorded."""
 
     def write_sheets(self, sheets: Sequence[Sheet]) -> list[str]:
         """Adds them all or none, and returns a sentence for each that lacks a chart or format."""

@@ -13,13 +13,14 @@ W = TypeVar("W")
 class Series(Generic[V]):
     """Values to draw. `dots` are small points. `bars` and the flat `beams` have labels as x.
 
-    A `label` is one unseen point, under which its name is written.
+    A `label` is one unseen point, under which its name is written. `ends` are short dashes, which
+    only the Office add-in draws, in place of whiskers.
     """
 
     name: str
     x: V
     y: V
-    look: Literal["points", "dots", "line", "dashes", "bars", "beams", "label"]
+    look: Literal["points", "dots", "line", "dashes", "bars", "beams", "label", "ends"]
     colour: str
     in_legend: bool = True
     # How far each y's interval reaches below it and above it.

@@ -48,11 +48,11 @@ def _cells(place: Place) -> list[object]:
 
 
 def _points(series: Series[Place], report: Report) -> dict[str, object]:
-    x = _labels(series.x, report) if series.look in _KINDS else _numbers(series.x, report)
-    return {"categories_data": x, "values_data": _numbers(series.y, report)}
+    x = _labels(series.x, report) if series.look in _KINDS else stored_numbers(series.x, report)
+    return {"categories_data": x, "values_data": stored_numbers(series.y, report)}
 
 
-def _numbers(place: Place, report: Report) -> list[float | None]:
+def stored_numbers(place: Place, report: Report) -> list[float | None]:
     """None leaves a point out. XlsxWriter would store an error or text as 0."""
     cells = _column(place, report)
     return [float(cell) if isinstance(cell, int | float) else None for cell in cells]
@@ -103,7 +103,7 @@ def _whiskers(series: Series[Place], report: Report) -> dict[str, object]:
         return {}
     less, more = (f"={quote_sheetname(at.sheet)}!{address(at.box)}" for at in series.whiskers)
     bars = {"type": "custom", "minus_values": less, "plus_values": more, "line": {"color": NAVY}}
-    minus, plus = (_numbers(at, report) for at in series.whiskers)
+    minus, plus = (stored_numbers(at, report) for at in series.whiskers)
     stored = {"minus_data": minus, "plus_data": plus}
     return {"x_error_bars" if series.look == "beams" else "y_error_bars": bars | stored}
 

@@ -20,8 +20,8 @@ from xlreg.formula.cells import Cell, CellError
 from xlreg.formula.tokens import calls_add_in, renamed_calls
 from xlreg.functions.function import FunctionCall
 from xlreg.messages.notes import Refusal
-from xlreg.report.sheets.description import Place, Renewal, Sheet
-from xlreg.web.office import links, plan
+from xlreg.report.sheets.description import Place, Renewal, Report, Sheet
+from xlreg.web.office import links, plan, whiskers
 from xlreg.web.office.formulas import called, returned_error
 from xlreg.web.office.lookups import Lookups, Unanswered, at_once
 from xlreg.web.office.workbook import WorkbookReader, place_at
@@ -115,6 +115,9 @@ class OfficeHost(WorkbookReader, Host):
         count, remarks = links.enter_again(self)
         self.told += remarks
         return count
+
+    def adapt_charts(self, report: Report, is_live: bool) -> None:
+        whiskers.mark_ends(report, is_live)
 
     def write_sheets(self, sheets: Sequence[Sheet]) -> list[str]:
         return self.renew_sheets(sheets, {})

@@ -1,6 +1,5 @@
 """Described sheets as the JSON that static/office/writing.js writes. plan.d.ts has its types."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 
@@ -39,9 +38,8 @@ _POINTS_PER_PIXEL = 0.75
 # Excel on the web takes 5 MB in one request.
 _CELLS_AT_ONCE = 10_000
 _TYPES = {"bars": "ColumnClustered", "beams": "BarClustered"}
-_TYPES |= dict.fromkeys(("points", "dots"), "XYScatter")
+_TYPES |= dict.fromkeys(("points", "dots", "label", "ends"), "XYScatter")
 _TYPES |= dict.fromkeys(("line", "dashes"), "XYScatterLinesNoMarkers")
-_INTERVAL = re.compile(r", with its \S+ interval$")
 _FAILURES = {
     "changed": "The workbook changed while xlreg worked, so nothing was written. Try again.",
     "sheets": NO_NEW_SHEET,
@@ -188,8 +186,7 @@ def _chart(frame: Frame) -> Json:
 
 
 def _axis(axis: Axis) -> Json:
-    """An add-in cannot give whiskers their lengths, so the title must not speak of them."""
-    return asdict(axis) | {"title": chart_text(_INTERVAL.sub("", axis.title))}
+    return asdict(axis) | {"title": chart_text(axis.title)}
 
 
 def _series(series: Series[Place]) -> Json:

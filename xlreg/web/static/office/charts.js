@@ -2,6 +2,8 @@
 
 /** @import { Axis, Chart, Series } from "./plan.js" */
 
+const MARKER_SIZES = { points: 5, dots: 3, ends: 9 };
+
 /**
  * Adds a chart that shows the right figures, or else none. Returns what gives it its looks.
  * @param {Excel.Worksheet} sheet @param {Chart} plan @param {string} name
@@ -23,6 +25,9 @@ export async function addChart(sheet, plan, name) {
       series.setValues(cells(each.y));
       series.setXAxisValues(cells(each.x));
       series.chartType = each.type;
+      // These are no mere looks, since either would else pass for a point of the data.
+      if (each.look === "label") showName(series);
+      if (each.look === "ends") series.markerStyle = "Dash";
     }
     await context.sync();
     for (let left = guessed.value; left > 0; left--) chart.series.getItemAt(0).delete();
@@ -40,6 +45,12 @@ export async function addChart(sheet, plan, name) {
     giveLooks(chart, plan);
     return context.sync();
   };
+}
+
+/** @param {Excel.ChartSeries} series */
+function showName(series) {
+  series.set({ markerStyle: "None", hasDataLabels: true });
+  series.dataLabels.set({ showSeriesName: true, showValue: false, position: "Bottom" });
 }
 
 /** @param {Excel.ChartAxis} axis @param {Axis} plan */
@@ -80,12 +91,12 @@ function paint(series, { look, colour }) {
   if (look === "bars" || look === "beams") {
     series.set({ gapWidth: 60, invertIfNegative: false });
     series.format.fill.setSolidColor(colour);
-  } else if (look === "points" || look === "dots") {
-    series.set({ markerStyle: "Circle", markerSize: look === "points" ? 5 : 3 });
-    series.set({ markerBackgroundColor: colour, markerForegroundColor: colour });
-  } else {
+  } else if (look === "line" || look === "dashes") {
     series.format.line.set({ color: colour, weight: look === "line" ? 2 : 1 });
     if (look === "dashes") series.format.line.lineStyle = "Dash";
+  } else if (look !== "label") {
+    series.set({ markerStyle: look === "ends" ? "Dash" : "Circle", markerSize: MARKER_SIZES[look] });
+    series.set({ markerBackgroundColor: colour, markerForegroundColor: colour });
   }
 }
 

@@ -28,7 +28,7 @@ export type Series = {
   x: [string, string];
   y: [string, string];
   type: Excel.ChartType;
-  look: "points" | "dots" | "line" | "dashes" | "bars" | "beams";
+  look: "points" | "dots" | "line" | "dashes" | "bars" | "beams" | "label" | "ends";
   colour: string;
   inLegend: boolean;
 };
