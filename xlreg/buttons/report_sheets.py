@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import count
 
 from xlreg.app.own_rows import in_rank_order, rows_with_no_y, with_own_rows
@@ -14,6 +14,7 @@ from xlreg.buttons.host import Host
 from xlreg.buttons.saved_report import Recipe, cells_after
 from xlreg.buttons.selected import HostWorkbook
 from xlreg.data.tables.table import Column
+from xlreg.document.plate import PlateResult
 from xlreg.document.result import FitResult
 from xlreg.families import FAMILIES
 from xlreg.formula.addresses import Box
@@ -22,6 +23,7 @@ from xlreg.messages.notes import Refusal
 from xlreg.report.building import TABS, report_of
 from xlreg.report.sheets.description import Place, Sheet, Source
 from xlreg.report.sheets.out_of_date import Watched, WatchedLine
+from xlreg.report.sheets.plate import plate_report
 
 # A live report notices what is typed within so many rows below its table.
 WATCHED_ROWS = 20
@@ -36,15 +38,26 @@ def add_report(
 
 
 def write_new(host: Host, recipe: Recipe, result: FitResult) -> list[str]:
-    request, taken = recipe.request, {name.casefold() for name in host.sheet_names()}
+    request = recipe.request
     labels = (each.button.label for each in FAMILIES if each.button and each.name == request.model)
-    label = "Compare" if request.compare else next(labels, "Report")
-    stems = (f"{label} {number}" if number > 1 else label for number in count(1))
-    parts = ("Report", *TABS, saved_report.PART)
-    stem = next(s for s in stems if all(sheet_name(s, p).casefold() not in taken for p in parts))
+    stem = _free_stem(host, "Compare" if request.compare else next(labels, "Report"))
     sheets = lay_out(host, recipe, result, lambda part: sheet_name(stem, part))
     saved = saved_report.saved_sheet(sheet_name(stem, saved_report.PART), recipe, stem, sheets)
     return [*unwritten_notes(result), *host.write_sheets([*sheets.values(), saved])]
+
+
+def add_plate(host: Host, result: PlateResult) -> list[str]:
+    """As `add_report`. A plate's layout is not in the workbook, so Refresh cannot follow it."""
+    report = plate_report(result, partial(sheet_name, _free_stem(host, "Assay")))
+    return ["It holds values, and Refresh does not change it.", *host.write_sheets(report.sheets)]
+
+
+def _free_stem(host: Host, label: str) -> str:
+    """The label, with a number if a sheet of its report would take the name of another."""
+    taken = {name.casefold() for name in host.sheet_names()}
+    stems = (f"{label} {number}" if number > 1 else label for number in count(1))
+    parts = ("Report", "Plate", *TABS, saved_report.PART)
+    return next(s for s in stems if all(sheet_name(s, p).casefold() not in taken for p in parts))
 
 
 def sheet_name(stem: str, part: str) -> str:

@@ -5,19 +5,18 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from xlreg.app.request import Request, SheetRange
+from xlreg.app.request import SheetRange
 from xlreg.buttons.failures import log_failure
 from xlreg.buttons.host import Host, HostError
-from xlreg.buttons.report_sheets import add_report
+from xlreg.buttons.report_sheets import add_plate, add_report
 from xlreg.buttons.selected import HostWorkbook, block_around, grown
 from xlreg.dates import Date, Time, counting_from
-from xlreg.document.result import FitResult
 from xlreg.formula.addresses import Box
 from xlreg.formula.cells import quoted
 from xlreg.page.analysis import Analysis, Json
+from xlreg.page.plate import PlatePage
 from xlreg.page.problems import REFUSALS, message
 from xlreg.page.session import Session
-from xlreg.page.setup import Setup
 from xlreg.page.sheet_copy import SheetCopy
 from xlreg.page.views import whole
 
@@ -68,7 +67,7 @@ class WorkbookSession(Session):
                         copy = self._on_workbook(self._read)
                     return {"file": self.uploads.add_sheet(self.name, copy)}, None
                 case "add", Analysis():
-                    return {"notice": message(self._add(self._setup(analysis), sent))}, None
+                    return {"notice": message(self._add(analysis, sent))}, None
         except HostError as fault:
             return {"problem": message(str(fault))}, None
         return super()._reply(sent, analysis, content)
@@ -103,19 +102,25 @@ class WorkbookSession(Session):
                 formats[column] = workbook.number_format(table.sheet, Box.sized(row, column))
         return SheetCopy(table, page, formats, host.has_formulas)
 
-    def _add(self, setup: Setup, choices: Json) -> str:
-        request, result, lacks = whole(setup)
-        write = partial(self._write, setup.workbook, request, result, choices)
+    def _add(self, analysis: Analysis, choices: Json) -> str:
+        lacks: list[str] = []
+        if analysis.plate:
+            add = partial(add_plate, result=PlatePage(analysis, self.uploads, self._step).result)
+        else:
+            request, result, lacks = whole(self._setup(analysis))
+            live, ranked = choices["live"], choices["ranked"]
+            add = partial(add_report, request=request, result=result, live=live, ranked=ranked)
+        write = partial(self._write, self.uploads.sheets.get(analysis.file.key), add)
         with self._step("Writing the report"):
             return " ".join([*self._on_workbook(write), *lacks])
 
     def _write(
-        self, copy: SheetCopy | None, request: Request, result: FitResult, choices: Json, host: Host
+        self, copy: SheetCopy | None, add: Callable[[Host], list[str]], host: Host
     ) -> list[str]:
         if self._read(host) != copy:
             raise HostError(_CHANGED)
         before = host.sheet_names()
-        remarks = add_report(host, request, result, live=choices["live"], ranked=choices["ranked"])
+        remarks = add(host)
         first = next(name for name in host.sheet_names() if name not in before)
         return [
             f"The report is now in {self.name}. It starts on the sheet {quoted(first)}.",

@@ -22,7 +22,9 @@ def described(analysis: Analysis, uploads: Uploads, setup_of: Callable[[Analysis
         "source": form.reading_form(analysis, is_text),
     }
     if analysis.plate:
-        return made | PlatePage(analysis, uploads).described()
+        made |= PlatePage(analysis, uploads).described()
+        can_add = not is_file and made["plate"]["isMarked"]
+        return made | {"adding": {"canBeLive": False, "canRank": False} if can_add else None}
     with suppress(*REFUSALS):
         setup = setup_of(analysis)
         if not setup.question:

@@ -1,7 +1,7 @@
 """A plate's report on sheets: the samples, the curve and its checks, and the plate itself."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from xlreg.document.cells import literal
@@ -37,9 +37,9 @@ def standard_formats(rows: Grid) -> list[str | None]:
     return [amounts, None, readings, amounts or "#,##0.00", _PERCENT, _PERCENT]
 
 
-def plate_report(result: PlateResult) -> Report:
+def plate_report(result: PlateResult, sheet_name: Callable[[str], str] = str) -> Report:
     """The report, of values. Raises Refusal."""
-    pages = Pages(is_live=False)
+    pages = Pages(is_live=False, sheet_name=sheet_name)
     front, summary, plate = map(pages.open, ("Report", "Summary", "Plate"))
     (curve, *checks), chart_data = result.charts()
     ChartSheet(pages.open("Chart data")).add_all(chart_data)

@@ -31,11 +31,12 @@ export function destinations({ adding, plate }, { download, add }) {
     return h("button", tile, h("b", {}, title), " ", h("span", {}, plate ? ofPlate : ofTable));
   });
   const files = card("Download", h("div", { className: "tiles" }, ...tiles));
-  return adding ? h("div", {}, toWorkbook(adding, add), files) : files;
+  return adding ? h("div", {}, toWorkbook(adding, add, Boolean(plate)), files) : files;
 }
 
-/** @param {Adding} adding @param {Actions["add"]} add */
-function toWorkbook({ canBeLive, canRank }, add) {
+/** @param {Adding} adding @param {Actions["add"]} add @param {boolean} isPlate */
+function toWorkbook({ canBeLive, canRank }, add, isPlate) {
+  const why = isPlate ? "" : ", since formulas need Excel for Windows";
   /** @param {boolean} live @param {string} label @param {string} text */
   function kind(live, label, text) {
     const onchange = () => (chosen.live = live);
@@ -53,7 +54,7 @@ function toWorkbook({ canBeLive, canRank }, add) {
   const onclick = () => add({ live: canBeLive && chosen.live, ranked: canRank && chosen.ranked });
   return card(
     "Put the report in your workbook",
-    canBeLive ? kinds : hint("The report holds values, since formulas need Excel for Windows."),
+    canBeLive ? kinds : hint(`The report holds values${why}.`),
     canRank && h("label", { className: "check" }, ranking, "Rank rows by their predictions"),
     h(
       "div",
