@@ -97,16 +97,13 @@ def _read_again(reference: SheetReference, name: str, lookups: Lookups) -> Area:
 
 
 def _with_blanks(given: PassedRange, read: Area, name: str) -> Grid:
-    """The passed rows, with None for each cell that the sheet has empty."""
+    """The passed rows, with the sheet's own cell for each that may have been passed for a blank."""
     # One more row than was read stands for all the empty ones below.
     rows = given.first_rows(min(given.height, max(len(given.rows), len(read.cells) + 1)))
     pairs = list(zip_longest(rows, read.cells, fillvalue=[None] * read.width))
     if any(list(map(bool, row)) != list(map(bool, held)) for row, held in pairs):
         raise Refusal(VALUE, f"{name} changed while it was being read. Enter the formula again.")
-    return [
-        [cell if kept is not None else None for cell, kept in zip(row, held, strict=True)]
-        for row, held in pairs
-    ]
+    return [[cell or kept for cell, kept in zip(row, held, strict=True)] for row, held in pairs]
 
 
 def _unread(name: str) -> Refusal:

@@ -4,7 +4,6 @@ A button's action runs again from its start after each round of questions, as a 
 does. A write is a question too, and so is made once.
 """
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +22,7 @@ from xlreg.messages.notes import Refusal
 from xlreg.report.sheets.description import Place, Renewal, Report, Sheet
 from xlreg.web.office import links, plan, whiskers
 from xlreg.web.office.formulas import called, returned_error
-from xlreg.web.office.lookups import Lookups, Unanswered, at_once
+from xlreg.web.office.lookups import Lookups, at_once
 from xlreg.web.office.workbook import WorkbookReader, place_at
 
 _ANALYSE = (
@@ -89,7 +88,7 @@ class OfficeHost(WorkbookReader, Host):
     def active_cell(self) -> tuple[str, Cell]:
         cell, anchor = self._active()
         [[entry]], [[shown]] = self.entries(anchor), self.read(cell)
-        return entry if entry.startswith("=") and entry != shown else "", shown
+        return entry if entry.startswith("=") else "", shown
 
     def recalculate_active_formula(self) -> list[FunctionCall]:
         formula, shown = self.active_cell()
@@ -123,10 +122,7 @@ class OfficeHost(WorkbookReader, Host):
         return self.renew_sheets(sheets, {})
 
     def renew_sheets(self, sheets: Sequence[Sheet], old: Mapping[str, Renewal]) -> list[str]:
-        try:
-            outcome = self.lookups.ask("write")
-        except Unanswered:
-            raise Unanswered([("write", json.dumps(plan.of(sheets, old, self)))]) from None
+        outcome = self.change("write", lambda: plan.of(sheets, old, self))
         self._added += (each.name for each in sheets if each.name not in old)
         return plan.remarks(sheets, outcome)
 

@@ -1,7 +1,7 @@
 """Fix links: enters each REG_ formula again by its bare name, which binds it to this add-in."""
 
-import json
 from collections.abc import Iterator
+from math import prod
 
 from xlreg.buttons.host import HostError
 from xlreg.buttons.open_sheets import NOT_ENTERED
@@ -10,7 +10,7 @@ from xlreg.formula.tokens import calls_add_in, renamed_calls
 from xlreg.messages.wording import listed
 from xlreg.page.analysis import Json
 from xlreg.report.sheets.description import Place
-from xlreg.web.office.lookups import Unanswered, at_once
+from xlreg.web.office.lookups import at_once
 from xlreg.web.office.workbook import WorkbookReader, tiles_over
 
 _NOW_SPILL = (
@@ -26,25 +26,33 @@ def enter_again(book: WorkbookReader) -> tuple[int, list[str]]:
     blocks = [block for each in found for block in each]
     if not blocks:
         return 0, []
-    try:
-        ways = book.lookups.ask("enter")
-    except Unanswered:
-        raise Unanswered([("enter", json.dumps([_ways(*each) for each in blocks]))]) from None
+    # After a row is inserted, the same addresses would be those of the user's data.
+    unchanged = [
+        ("ownFormulas", sheet, box.name)
+        for sheet in sheets
+        for box in _tiles(book, sheet)
+        if book.answer("ownFormulas", sheet, box.name)
+    ]
+    ways = [_ways(*each) for each in blocks]
+    outcome = book.change("enter", lambda: {"unchanged": unchanged, "formulas": ways})
     places = {way: list[Place]() for way in (None, 0, 1)}
-    for (place, _), way in zip(blocks, ways, strict=True):
+    for (place, _), way in zip(blocks, outcome["ways"], strict=True):
         places[way].append(place)
     remarks = [_NOW_SPILL.format(_listed(places[1]))] if places[1] else []
     if places[None]:
         raise HostError("\n\n".join([NOT_ENTERED.format(_listed(places[None])), *remarks]))
-    return sum(each.box.shape[0] * each.box.shape[1] for each in places[0]) + len(
-        places[1]
-    ), remarks
+    cells = sum(prod(each.box.shape) for each in places[0])
+    return cells + len(places[1]), remarks
+
+
+def _tiles(book: WorkbookReader, sheet: str) -> list[Box]:
+    used = book.used(sheet)
+    return list(tiles_over(used, used))
 
 
 def _formulas(book: WorkbookReader, sheet: str) -> dict[tuple[int, int], str]:
     """The sheet's REG_ formulas, by row and column."""
-    used = book.used(sheet)
-    boxes = list(tiles_over(used, used))
+    boxes = _tiles(book, sheet)
     answers = at_once(lambda box: book.answer("ownFormulas", sheet, box.name), boxes)
     return {
         (box.top + down, box.left + across): text

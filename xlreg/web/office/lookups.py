@@ -117,6 +117,7 @@ def check_limit(cells: int, argument: str) -> None:
 
 
 def read_cell(value: Cell, kind: str) -> Cell:
-    if kind == "Error":
+    # The value of a linked data type, such as a stock, is #VALUE!.
+    if kind in ("Error", "RichValue"):
         return CellError(str(value))
     return None if kind == "Empty" else value

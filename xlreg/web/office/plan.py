@@ -15,20 +15,21 @@ from xlreg.buttons.open_sheets import (
 from xlreg.document.charts.chart import Axis, Series
 from xlreg.document.colours import RULE
 from xlreg.formula.addresses import Box
+from xlreg.formula.cells import Grid
 from xlreg.formula.tokens import renamed_calls
 from xlreg.page.analysis import Json
 from xlreg.report.sheets.description import (
     CHART_NAME,
     Content,
-    Formulas,
     Frame,
     Place,
     Printing,
     Renewal,
     Sheet,
-    Spill,
     Style,
+    Values,
     box_of,
+    formulas_of,
 )
 from xlreg.report.sheets.panel import address
 from xlreg.report.xlsx.hosts import stored_formula
@@ -41,7 +42,6 @@ _TYPES = {"bars": "ColumnClustered", "beams": "BarClustered"}
 _TYPES |= dict.fromkeys(("points", "dots", "label", "ends"), "XYScatter")
 _TYPES |= dict.fromkeys(("line", "dashes"), "XYScatterLinesNoMarkers")
 _FAILURES = {
-    "changed": "The workbook changed while xlreg worked, so nothing was written. Try again.",
     "sheets": NO_NEW_SHEET,
     "cells": "Excel would not take all the report's cells, so the workbook is as it was. Close "
     "any dialog and try again, or use fewer rows.",
@@ -131,19 +131,22 @@ def _renewal(name: str, old: Renewal, book: WorkbookReader) -> Json:
 
 
 def _blocks(sheet: str, content: Content) -> Iterator[Json]:
-    if isinstance(content, Spill):
-        key, rows = "formulas", [[renamed_calls(stored_formula(content.text, "office"))]]
-    elif isinstance(content, Formulas):
-        key, rows = "formulas", [[text] for text in content.texts]
-    else:
+    rows: Grid
+    if isinstance(content, Values):
         # Excel would leave a cell as it is for null.
-        typed = ([("" if cell is None else as_typed(cell)) for cell in row] for row in content.rows)
-        key, rows = "values", list(typed)  # type: ignore[arg-type]
+        rows = [[("" if cell is None else as_typed(cell)) for cell in row] for row in content.rows]
+        key = "values"
+    else:
+        key, rows = "formulas", [[_entered(text)] for text in formulas_of(content)]
     step = max(1, _CELLS_AT_ONCE // len(rows[0]))
     for at in range(0, len(rows), step):
         part = rows[at : at + step]
         box = Box.sized(content.top + at, content.left, len(part), len(part[0]))
         yield {"sheet": sheet, "address": box.name, key: part}
+
+
+def _entered(formula: str) -> str:
+    return renamed_calls(stored_formula(formula, "office")) if "REG_" in formula else formula
 
 
 def _style(style: Style, box: Box) -> Json:

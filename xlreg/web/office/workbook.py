@@ -1,14 +1,24 @@
 """What the pane reads of the workbook. static/office/reading.js is the other end."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 from xlreg.buttons.host import Hidden, HostError
+from xlreg.buttons.open_sheets import as_typed
 from xlreg.formula.addresses import Box
 from xlreg.formula.cells import Cell, Grid
+from xlreg.page.analysis import Json
 from xlreg.report.sheets.description import Place
-from xlreg.web.office.lookups import MOST_CELLS, Lookups, SheetReference, at_once, read_cell
+from xlreg.web.office.lookups import (
+    MOST_CELLS,
+    Lookups,
+    SheetReference,
+    Unanswered,
+    at_once,
+    read_cell,
+)
 
 # Cells are read in fixed tiles, so that one round of questions answers most later ones.
 _TILE_ROWS, _TILE_COLUMNS = 1000, 16
@@ -17,6 +27,7 @@ _UNREAD = (
     "Excel would not let xlreg read the workbook, so nothing was written. Close any dialog that "
     "is open, and try again."
 )
+_CHANGED = "The workbook changed while xlreg worked, so nothing was written. Try again."
 
 
 class Tile(NamedTuple):
@@ -49,6 +60,16 @@ class WorkbookReader:
         if (answer := self.lookups.ask(*question)) is None:
             raise HostError(_UNREAD)
         return answer
+
+    def change(self, kind: str, plan: Callable[[], Json]) -> Json:
+        """The outcome of a plan. Its questions `unchanged` must still have the same answers."""
+        try:
+            outcome: Json | None = self.lookups.ask(kind)
+        except Unanswered:
+            raise Unanswered([(kind, json.dumps(plan()))]) from None
+        if outcome is None:
+            raise HostError(_CHANGED)
+        return outcome
 
     def used(self, sheet: str) -> Box:
         return place_at(self.answer("used", sheet)).box
@@ -128,7 +149,8 @@ def _cell(value: Cell, kind: str) -> Cell:
 
 
 def _entry(formula: str, cell: Cell) -> str:
-    return formula or ("" if cell is None else str(cell))
+    """Text has its apostrophe, so that none passes for a formula."""
+    return formula or ("" if cell is None else str(as_typed(cell)))
 
 
 def _repeated(rows: Iterable[list[str] | None]) -> list[list[str]]:

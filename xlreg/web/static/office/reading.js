@@ -4,7 +4,6 @@ import { listeners } from "./functions.js";
 import { READERS, lookUp } from "./lookups.js";
 import { enter, write } from "./writing.js";
 
-/** @import { Plan } from "./plan.js" */
 /** @typedef {[string[], unknown]} Answered */
 
 // Tiles are large, and Excel on the web answers with at most 5 MB.
@@ -89,20 +88,18 @@ function withoutRepeats(rows) {
 }
 
 /**
- * Each question with its answer. A write's is kept without its plan.
+ * Each question with its answer. A write's is kept without its plan, and is null if the cells have changed.
  * @param {string[][]} questions @param {Answered[]} earlier @returns {Promise<Answered[]>}
  */
 export async function answersTo(questions, earlier) {
   const [[kind, first, second]] = questions;
   if (kind === "calls") return [[questions[0], await callsOf(first, second)]];
-  if (kind === "enter") return [[[kind], await enter(JSON.parse(first))]];
-  if (kind !== "write") return readAll(questions);
-  /** @type {Plan} */
+  if (kind !== "write" && kind !== "enter") return readAll(questions);
   const plan = JSON.parse(first);
   const before = new Set(earlier.map((each) => JSON.stringify(each)));
   const now = await readAll(plan.unchanged);
   const isSame = now.every((each) => before.has(JSON.stringify(each)));
-  return [[[kind], isSame ? await write(plan) : { failure: "changed" }]];
+  return [[[kind], isSame ? await { write, enter }[kind](plan) : null]];
 }
 
 /** @param {string[][]} questions */

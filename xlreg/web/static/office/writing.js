@@ -218,15 +218,15 @@ function setUpPage(sheet, { orientation, pagesTall, footers, area, heading, brea
 
 /**
  * Enters formulas again. Returns, for each, which of its ways Excel took, or null.
- * @param {Block[][][]} formulas
+ * @param {{formulas: Block[][][]}} plan
  */
-export async function enter(formulas) {
+export async function enter({ formulas }) {
   /** @param {Block[]} blocks */
   const takes = (blocks) => succeeds((context) => blocks.forEach((block) => put(context, block)));
-  if (await takes(formulas.flatMap(([first]) => first))) return formulas.map(() => 0);
-  const taken = [];
+  if (await takes(formulas.flatMap(([first]) => first))) return { ways: formulas.map(() => 0) };
+  const ways = [];
   for (const [first, second] of formulas) {
-    taken.push((await takes(first)) ? 0 : second && (await takes(second)) ? 1 : null);
+    ways.push((await takes(first)) ? 0 : second && (await takes(second)) ? 1 : null);
   }
-  return taken;
+  return { ways };
 }
