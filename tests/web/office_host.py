@@ -5,6 +5,7 @@ This checks xlreg's side of the conversation. It says nothing of what Excel real
 
 import json
 import re
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
@@ -33,7 +34,7 @@ class OfficeHost:
         self.workbook, self.results, self.faults, self.is_ready = workbook, {}, [], False
         # In place of an answer from the workbook: a failure's number, or "" for none at all.
         self.interference = None
-        self.requests, self._ids = 0, count(1)
+        self.requests, self._ids, self._held = 0, count(1), None
         self._service = SimpleNamespace(
             SetInvocationArrayResults=lambda results: self.results.update(
                 (each[0], each[1:]) for each in results
@@ -66,6 +67,14 @@ class OfficeHost:
         self._send(INVOKE, [number, name, arguments, cell, CANCELABLE | TAKES_ERRORS, addresses])
         return number
 
+    @contextmanager
+    def together(self):
+        """Sends the calls that are started meanwhile in one message."""
+        self._held = held = []
+        yield
+        self._held = None
+        self._post(held)
+
     def cancel(self, number):
         self._send(CANCEL, {"invocationId": number})
 
@@ -85,8 +94,14 @@ class OfficeHost:
         raise TimeoutError(self.faults)
 
     def _send(self, kind, message):
-        entries = json.dumps([[1, kind, "", json.dumps(message)]])
-        self.page.evaluate("(entries) => { sendMessages(entries); }", entries)
+        entry = [1, kind, "", json.dumps(message)]
+        if self._held is None:
+            self._post([entry])
+        else:
+            self._held.append(entry)
+
+    def _post(self, entries):
+        self.page.evaluate("(entries) => { sendMessages(entries); }", json.dumps(entries))
 
     def _serve_office_js(self, route):
         file = OFFICE_JS / route.request.url.removeprefix(CDN)

@@ -85,21 +85,33 @@ def shown(cell):
     return pytest.approx(cell, rel=1e-5, abs=1e-9) if isinstance(cell, float) else cell
 
 
-@pytest.mark.parametrize(
-    ("case", "blank"),
-    # With no blank, the two ways are one.
-    [(case, blank) for case in CASES for blank in (None, 0)[: 1 + has_blanks(case)]],
-    ids=lambda value: value["id"] if type(value) is dict else f"blank={value}",
-)
-def test_each_case_gives_what_cpython_gives(excel, sheet, case, blank):
-    def placed(argument):
-        if argument in ("__omitted__", None):
-            return None
-        return sheet.add(argument) if type(argument) is list else [[argument]]
+# With no blank, the two ways are one.
+SENT = [(case, blank) for case in CASES for blank in (None, 0)[: 1 + has_blanks(case)]]
 
-    rows, _ = call(excel, sheet, case["function"], *map(placed, case["args"]), blank=blank)
+
+def placed(sheet, argument):
+    if argument in ("__omitted__", None):
+        return None
+    return sheet.add(argument) if type(argument) is list else [[argument]]
+
+
+@pytest.fixture(scope="module")
+def results(host):
+    """Of every case, called together as when a workbook opens."""
+    host.workbook, numbers = CallingWorkbook(), []
+    with host.together():
+        for at, (case, blank) in enumerate(SENT):
+            sheet = host.workbook.sheet(f"Case {at}")
+            arguments = [placed(sheet, each) for each in case["args"]]
+            numbers.append(start(host, sheet, case["function"], *arguments, blank=blank))
+    return [host.result(number)[0] for number in numbers]
+
+
+@pytest.mark.parametrize("at", range(len(SENT)), ids=[f"{c['id']}-{blank}" for c, blank in SENT])
+def test_each_case_gives_what_cpython_gives(excel, results, at):
+    case, _ = SENT[at]
     expected = getattr(xlreg, case["function"])(*decoded(case["args"]))
-    assert rows == [list(map(shown, row)) for row in expected]
+    assert results[at] == [list(map(shown, row)) for row in expected]
 
 
 @BOTH_WAYS
@@ -261,8 +273,8 @@ def test_only_a_fit_that_uses_the_calendar_needs_it(excel, sheet):
     excel.workbook.first_day_of_1904 = None
     assert call(excel, sheet, "REG_LINEST", sheet.add(GAP), X) == line(2, 0)
     # A search is cached, whatever its size.
-    robust = [["method=robust"]]
-    assert call(excel, sheet, "REG_LINEST", sheet.add(GAP), X, None, None, robust) == line(2, 0)
+    search = [["method=passing_bablok"]]
+    assert call(excel, sheet, "REG_LINEST", X, X, None, None, search) == line(1, 0)
     assert excel.workbook.date_lookups == 0
     by_day = [["terms=WEEKDAY(x1); labels=true"]]
     assert_refused(call(excel, sheet, "REG_LINEST", SALES, DAYS, None, None, by_day), "1904")

@@ -5,8 +5,10 @@ import datetime as dt
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from scipy import stats
 
 from tests.analysing import FIRST, HEADINGS, LATER, add, settled, slopes, written_slopes
+from tests.plates import bordered, elisa
 from tests.web.office_host import OfficeHost
 from tests.web.pane_workbook import PaneWorkbook
 from xlreg.formula.addresses import Box
@@ -15,6 +17,7 @@ from xlreg.formula.cells import CellError
 DATA = "Bo's data"
 PRESS = """(id) => new Promise((completed) =>
     Office.actions._association.mappings[id.toUpperCase()]({completed}))"""
+MARK = "async (edit) => (await import('./main.js')).actions.send('mark', ...edit)"
 
 
 @pytest.fixture(scope="module")
@@ -145,6 +148,36 @@ def test_blanks_text_and_dates_from_1904_keep_their_meaning(excel):
     assert "The sheet Linear is protected" in press(excel, "refresh")
 
 
+def test_means_have_their_names_and_the_ends_of_their_intervals(excel):
+    gains = {"=A1": [3.0, 4.5, 5.0, 3.5], "Oats": [8.0, 7.0, 9.5, 8.5]}
+    analyse(excel, [["feed", "gain"], *([at, y] for at in gains for y in gains[at])], "A1:B9")
+    assert add_report(excel, "Live formulas").endswith('starts on the sheet "Linear".')
+    series = {each.Name: each for each in excel.workbook["Linear"].Charts.items[0].Series.items}
+    assert series["\u2060=A1"].DataLabels.ShowSeriesName is True
+    y = np.array(list(gains.values()))
+    half = stats.t.ppf(0.975, 6) * np.sqrt(y.var(axis=1, ddof=1).mean() / 4)
+    for name, ends in (("Mean, low", y.mean(1) - half), ("Mean, high", y.mean(1) + half)):
+        assert series[name].MarkerStyle == "Dash"
+        assert np.ravel(series[name].y.Values) == pytest.approx(ends)
+
+
+def test_a_plate_is_added_beside_a_sheet_of_its_name(excel):
+    book, pairs = excel.workbook, {"replicates": "1x2", "order": "down"}
+    book.Worksheets.Add("assay plate")
+    analyse(excel, bordered(elisa(2, [100.0])[0]), "96 wells")
+    for edit in (
+        ["standards", [0, 0, 6, 1], pairs | {"amounts": "1000", "divisor": "2.5"}],
+        ["samples", [0, 2, 0, 3], pairs | {"names": "=1+1"}],
+    ):
+        excel.page.evaluate(MARK, edit)
+        settled(excel.page)
+    excel.page.get_by_role("button", name="Add to workbook…").click()
+    assert 'starts on the sheet "Assay 2"' in add(excel.page)
+    [sample] = [row for row in book["Assay 2"].rows() if row[0] == "=1+1"]
+    assert sample[4] < 100 < sample[5]
+    assert book["Assay 2"].Charts.items and not any(each.formulas for each in book.Worksheets.items)
+
+
 @pytest.mark.parametrize(
     ("x", "cell", "words"),
     [("A1:A4", "E1", "REG_LINEST works."), ("A1:A3", "D1", "REG_LINEST gives #VALUE!.")],
@@ -186,6 +219,22 @@ def test_fix_links_enters_every_spelling_and_names_what_it_could_not(excel):
     book.Worksheets.Add("Locked").formulas[2, 2] = f"={call}"
     book["Locked"].Protection.Protected = True
     assert "would not enter Locked!B2 again" in press(excel, "links")
+
+
+def test_fix_links_writes_nothing_if_a_row_is_inserted_meanwhile(excel):
+    sheet = excel.workbook[DATA]
+    sheet.formulas[1, 1], ranges = "=REG_LINEST(B1:B4)", []
+
+    def inserting(address):
+        if len(ranges) == 1:
+            sheet.formulas[2, 1] = sheet.formulas.pop((1, 1))
+            sheet.fill("A1", [["Mine"]])
+        ranges.append(type(sheet).GetRange(sheet, address))
+        return ranges[-1]
+
+    sheet.GetRange = inserting
+    assert "changed while xlreg worked" in press(excel, "links")
+    assert sheet.constants == {(1, 1): "Mine"}
 
 
 def test_a_selection_that_is_no_table_or_too_large_is_refused(excel):
