@@ -23,6 +23,7 @@ from tests.analysing import (
 from tests.dated import SALES
 from tests.excel.com_excel import windows_engine
 from tests.page.user import User as PageUser
+from tests.plates import bordered, elisa
 from tests.web.serving import chromium
 from xlreg.buttons.workbook_session import WorkbookSession
 from xlreg.excel import page_process
@@ -232,3 +233,13 @@ def test_the_page_follows_a_workbook_that_counts_from_1904(user, opened):
     user.excel.run('Range("H2:H57").NumberFormat = "yyyy-mm-dd"')
     shown = json.dumps(opened("H2").view("result"))
     assert "7 days to 3 March 2024" in shown and "highest on Mondays" in shown
+
+
+def test_a_plate_is_added_as_values(user, opened):
+    user.excel.fill("H1", bordered(elisa(2, [100.0])[0]))
+    visitor, pairs = opened("J3"), {"replicates": "1x2", "order": "down"}
+    visitor.edit("mark", "standards", [0, 0, 6, 1], pairs | {"amounts": "1000", "divisor": "2.5"})
+    visitor.edit("mark", "samples", [0, 2, 0, 3], pairs | {"names": ""})
+    assert 'starts on the sheet "Assay". It holds values' in added(visitor)
+    [sample] = [row for row in user.rows("Assay") if row[0] == "S1"]
+    assert sample[4] < 100 < sample[5]
