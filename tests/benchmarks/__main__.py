@@ -13,6 +13,7 @@ TABLES = (
     "growth",
     "check_speed",
     "page_speed",
+    "office_speed",
     "tree_accuracy",
     "tree_advice",
     "curves",

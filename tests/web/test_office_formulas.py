@@ -192,6 +192,14 @@ def test_a_whole_column_ends_at_its_last_value(excel, sheet, blank):
     assert [row[0] for row in rows] == pytest.approx([6, 4, 2, 0])
 
 
+@pytest.mark.parametrize(("rows", "requests"), [(100, 1), (2000, 3)])
+def test_large_reads_are_sent_apart(excel, sheet, rows, requests):
+    before, questions = excel.requests, [["lastRow", sheet.name, f"{c}1:AA{rows}"] for c in "ABC"]
+    ask = "async (all) => Promise.all(all.map((await import('./office/lookups.js')).lookUp))"
+    assert excel.page.evaluate(ask, questions) == [0] * 3
+    assert excel.requests - before == requests
+
+
 def test_a_range_past_the_limit_is_refused(excel, sheet):
     rows = [[row % 2] * 1000 for row in range(1001)]
     assert_refused(call(excel, sheet, "REG_LINEST", X, rows), "known_x has 1,001,000 cells")

@@ -6,6 +6,8 @@
 const TIME_LIMIT = 20_000;
 const PAUSE = 500;
 const MOST_AT_ONCE = 100;
+// Excel on the web answers with at most 5 MB, and any Excel must answer within the time limit.
+const MOST_CELLS_AT_ONCE = 65_000;
 const LATE = new Error("Excel did not answer");
 
 /**
@@ -62,11 +64,25 @@ export function lookUp(question) {
 /** One batch at a time, since Office queues only fifty. */
 async function readAll() {
   while (unsent.size) {
-    const batch = [...unsent].slice(0, MOST_AT_ONCE);
-    for (const [key] of batch) unsent.delete(key);
-    await read(batch.map(([, lookup]) => lookup));
+    const batch = [];
+    let cells = 0;
+    for (const [key, lookup] of unsent) {
+      cells += cellsIn(lookup.question[2]);
+      if (batch.length === MOST_AT_ONCE || (batch.length && cells > MOST_CELLS_AT_ONCE)) break;
+      batch.push(lookup);
+      unsent.delete(key);
+    }
+    await read(batch);
   }
   isReading = false;
+}
+
+/** The cells of a range such as A1:C9, and 1 for any other text. */
+function cellsIn(address = "") {
+  const [, left, top, right, bottom] = address.match(/^([A-Z]+)(\d+):([A-Z]+)(\d+)$/) ?? [];
+  /** @param {string} letters */
+  const column = (letters) => [...letters].reduce((sum, at) => sum * 26 + parseInt(at, 36) - 9, 0);
+  return left ? (column(right) - column(left) + 1) * (Number(bottom) - Number(top) + 1) : 1;
 }
 
 /** @param {Lookup[]} batch @returns {Promise<void>} */

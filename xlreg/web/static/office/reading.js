@@ -6,8 +6,6 @@ import { enter, write } from "./writing.js";
 
 /** @typedef {[string[], unknown]} Answered */
 
-// Tiles are large, and Excel on the web answers with at most 5 MB.
-const TILES_AT_ONCE = 4;
 // Milliseconds between two looks at a cell that is calculated again, and how many looks to take.
 const PAUSE = 250;
 const [FEWEST_LOOKS, MOST_LOOKS] = [12, 480];
@@ -102,16 +100,9 @@ export async function answersTo(questions, earlier) {
   return [[[kind], isSame ? await { write, enter }[kind](plan) : null]];
 }
 
-/** @param {string[][]} questions */
-async function readAll(questions) {
-  /** @type {Promise<Answered>[]} */
-  const answers = [];
-  let tiles = 0;
-  for (const question of questions) {
-    answers.push(lookUp(question).then((answer) => [question, answer]));
-    if (question[2]?.includes(":") && ++tiles % TILES_AT_ONCE === 0) await answers.at(-1);
-  }
-  return Promise.all(answers);
+/** @param {string[][]} questions @returns {Promise<Answered[]>} */
+function readAll(questions) {
+  return Promise.all(questions.map(async (question) => [question, await lookUp(question)]));
 }
 
 /** The messages of the calls that a cell makes when it is calculated again. @param {string} sheet @param {string} cell */
