@@ -124,9 +124,14 @@ def test_a_blank_is_a_gap_and_a_zero_is_a_number(excel, sheet, blank):
 
 
 def test_a_range_with_no_address_is_found_in_the_formula(excel, sheet):
-    sheet.cells[1, 26] = f"=REG_LINEST({sheet.add(GAP)})"
-    number = excel.start("REG_LINEST", [sheet.passed("A1:A4", 0)], f"{sheet.name}!Z1", None)
-    assert excel.result(number) == line(2, 0)
+    def fit(typed):
+        sheet.cells[1, 26] = f"=REG_LINEST({typed})"
+        passed = [sheet.passed("A1:A4", 0)]
+        return excel.result(excel.start("REG_LINEST", passed, f"{sheet.name}!Z1", None))
+
+    sheet.names["Sales"] = "=$A$1:$A$4"
+    assert fit(sheet.add(GAP)) == fit("Sales") == line(2, 0)
+    assert_refused(fit("Shops[Sales]"), "could not read known_y")
 
 
 def test_an_array_is_taken_as_it_comes(excel, sheet):

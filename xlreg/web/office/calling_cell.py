@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from xlreg.formula.cells import VALUE
 from xlreg.formula.errors import CannotEvaluate
 from xlreg.formula.parser import parse
-from xlreg.formula.syntax import Call, Chain, Name, Node, Omitted, RangeAddress
+from xlreg.formula.syntax import Call, Chain, Name, Node, Omitted, RangeAddress, TablePart
 from xlreg.formula.tokens import BRACKETS, QUOTED_SHEET, TEXT, WORD
 from xlreg.messages.notes import Refusal
 from xlreg.web.office.lookups import Lookups, SheetReference, at_once
 
 _LITERALS = re.compile(rf"{TEXT}|{QUOTED_SHEET}|{BRACKETS}|\{{[^}}]*+\}}")
+# Of a range that cannot be read again, and so is refused if a 0 in it could be a blank.
+_UNKNOWN_ADDRESS = "?"
 
 
 class CallingCell:
@@ -35,10 +37,13 @@ class CallingCell:
         return set(map(type, self._arguments(place))) == {Omitted}
 
     def address(self, place: int) -> str:
-        """The address of an argument that is a plain range, should Excel give none."""
-        match self._arguments(place):
-            case [RangeAddress() as only]:
+        """The address of an argument that is a range, should Excel give none."""
+        arguments = self._arguments(place)
+        match list(map(self._resolved, arguments)):
+            case [RangeAddress() as only] if _is_fixed(only) or only in arguments:
                 return f"{only.sheet or self._sheet}!{only.box((0, 0)).name}"
+            case [RangeAddress() | TablePart()]:
+                return _UNKNOWN_ADDRESS
         return ""
 
     def union(self, place: int, first: SheetReference | None) -> list[SheetReference]:
