@@ -70,8 +70,9 @@ class Host(Protocol):
 
     def sheet_names(self) -> list[str]: ...
 
-    def adapt_charts(self, report: Report, is_live: bool) -> None:
-        """Replaces what this host cannot draw, before the report's cells are recorded."""
+    def drawable(self, report: Report, is_live: bool) -> Report:
+        """The report with a stand-in, and its cells, for what this host's charts cannot show."""
+        return report
 
     def write_sheets(self, sheets: Sequence[Sheet]) -> list[str]:
         """Adds them all or none, and returns a sentence for each that lacks a chart or format."""

@@ -142,9 +142,8 @@ def lay_out(
         )
     watched = _watched(host, recipe, result) if recipe.live else None
     report = report_of(result, recipe.live, source, notes, name_of, watched)
-    host.adapt_charts(report, recipe.live)
     parts = {name_of(part): part for part in (*TABS, "Report")}
-    return {parts[sheet.name]: sheet for sheet in report.sheets}
+    return {parts[sheet.name]: sheet for sheet in host.drawable(report, recipe.live).sheets}
 
 
 def _watched(host: Host, recipe: Recipe, result: FitResult) -> Watched:

@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from xlreg.formula.cells import VALUE, CellError, Grid
-from xlreg.functions.areas import Area, restore_arguments
+from xlreg.functions.areas import Area, Rows, restore_arguments
 from xlreg.functions.function import FLAGS, Function
 from xlreg.messages.notes import Refusal
 from xlreg.web.office.calling_cell import CallingCell
@@ -96,7 +96,7 @@ def _read_again(reference: SheetReference, name: str, lookups: Lookups) -> Area:
     return reference.area(rows)
 
 
-def _with_blanks(given: PassedRange, read: Area, name: str) -> Grid:
+def _with_blanks(given: PassedRange, read: Area, name: str) -> Rows:
     """The passed rows, with the sheet's own cell for each that may have been passed for a blank."""
     # One more row than was read stands for all the empty ones below.
     rows = given.first_rows(min(given.height, max(len(given.rows), len(read.cells) + 1)))

@@ -115,8 +115,9 @@ class OfficeHost(WorkbookReader, Host):
         self.told += remarks
         return count
 
-    def adapt_charts(self, report: Report, is_live: bool) -> None:
+    def drawable(self, report: Report, is_live: bool) -> Report:
         whiskers.mark_ends(report, is_live)
+        return report
 
     def write_sheets(self, sheets: Sequence[Sheet]) -> list[str]:
         return self.renew_sheets(sheets, {})
