@@ -85,21 +85,33 @@ def shown(cell):
     return pytest.approx(cell, rel=1e-5, abs=1e-9) if isinstance(cell, float) else cell
 
 
-@pytest.mark.parametrize(
-    ("case", "blank"),
-    # With no blank, the two ways are one.
-    [(case, blank) for case in CASES for blank in (None, 0)[: 1 + has_blanks(case)]],
-    ids=lambda value: value["id"] if type(value) is dict else f"blank={value}",
-)
-def test_each_case_gives_what_cpython_gives(excel, sheet, case, blank):
-    def placed(argument):
-        if argument in ("__omitted__", None):
-            return None
-        return sheet.add(argument) if type(argument) is list else [[argument]]
+# With no blank, the two ways are one.
+SENT = [(case, blank) for case in CASES for blank in (None, 0)[: 1 + has_blanks(case)]]
 
-    rows, _ = call(excel, sheet, case["function"], *map(placed, case["args"]), blank=blank)
+
+def placed(sheet, argument):
+    if argument in ("__omitted__", None):
+        return None
+    return sheet.add(argument) if type(argument) is list else [[argument]]
+
+
+@pytest.fixture(scope="module")
+def results(host):
+    """Of every case, called together as when a workbook opens."""
+    host.workbook, numbers = CallingWorkbook(), []
+    with host.together():
+        for at, (case, blank) in enumerate(SENT):
+            sheet = host.workbook.sheet(f"Case {at}")
+            arguments = [placed(sheet, each) for each in case["args"]]
+            numbers.append(start(host, sheet, case["function"], *arguments, blank=blank))
+    return [host.result(number)[0] for number in numbers]
+
+
+@pytest.mark.parametrize("at", range(len(SENT)), ids=[f"{c['id']}-{blank}" for c, blank in SENT])
+def test_each_case_gives_what_cpython_gives(excel, results, at):
+    case, _ = SENT[at]
     expected = getattr(xlreg, case["function"])(*decoded(case["args"]))
-    assert rows == [list(map(shown, row)) for row in expected]
+    assert results[at] == [list(map(shown, row)) for row in expected]
 
 
 @BOTH_WAYS
@@ -112,9 +124,14 @@ def test_a_blank_is_a_gap_and_a_zero_is_a_number(excel, sheet, blank):
 
 
 def test_a_range_with_no_address_is_found_in_the_formula(excel, sheet):
-    sheet.cells[1, 26] = f"=REG_LINEST({sheet.add(GAP)})"
-    number = excel.start("REG_LINEST", [sheet.passed("A1:A4", 0)], f"{sheet.name}!Z1", None)
-    assert excel.result(number) == line(2, 0)
+    def fit(typed):
+        sheet.cells[1, 26] = f"=REG_LINEST({typed})"
+        passed = [sheet.passed("A1:A4", 0)]
+        return excel.result(excel.start("REG_LINEST", passed, f"{sheet.name}!Z1", None))
+
+    sheet.names["Sales"] = "=$A$1:$A$4"
+    assert fit(sheet.add(GAP)) == fit("Sales") == line(2, 0)
+    assert_refused(fit("Shops[Sales]"), "could not read known_y")
 
 
 def test_an_array_is_taken_as_it_comes(excel, sheet):
@@ -178,6 +195,14 @@ def test_a_whole_column_ends_at_its_last_value(excel, sheet, blank):
     number = excel.start("REG_PREDICT", [column], f"{sheet.name}!Z1", [f"{sheet.name}!A:A"])
     rows, _ = excel.result(number)
     assert [row[0] for row in rows] == pytest.approx([6, 4, 2, 0])
+
+
+@pytest.mark.parametrize(("rows", "requests"), [(100, 1), (2000, 3)])
+def test_large_reads_are_sent_apart(excel, sheet, rows, requests):
+    before, questions = excel.requests, [["lastRow", sheet.name, f"{c}1:AA{rows}"] for c in "ABC"]
+    ask = "async (all) => Promise.all(all.map((await import('./office/lookups.js')).lookUp))"
+    assert excel.page.evaluate(ask, questions) == [0] * 3
+    assert excel.requests - before == requests
 
 
 def test_a_range_past_the_limit_is_refused(excel, sheet):
@@ -260,6 +285,9 @@ def test_the_calendar_is_the_workbooks(excel, sheet, first_day, later_day):
 def test_only_a_fit_that_uses_the_calendar_needs_it(excel, sheet):
     excel.workbook.first_day_of_1904 = None
     assert call(excel, sheet, "REG_LINEST", sheet.add(GAP), X) == line(2, 0)
+    # A search is cached, whatever its size.
+    search = [["method=passing_bablok"]]
+    assert call(excel, sheet, "REG_LINEST", X, X, None, None, search) == line(1, 0)
     assert excel.workbook.date_lookups == 0
     by_day = [["terms=WEEKDAY(x1); labels=true"]]
     assert_refused(call(excel, sheet, "REG_LINEST", SALES, DAYS, None, None, by_day), "1904")

@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from xlreg.formula.cells import VALUE, CellError, Grid
-from xlreg.functions.areas import Area, restore_arguments
+from xlreg.functions.areas import Area, Rows, restore_arguments
 from xlreg.functions.function import FLAGS, Function
 from xlreg.messages.notes import Refusal
 from xlreg.web.office.calling_cell import CallingCell
@@ -96,17 +96,14 @@ def _read_again(reference: SheetReference, name: str, lookups: Lookups) -> Area:
     return reference.area(rows)
 
 
-def _with_blanks(given: PassedRange, read: Area, name: str) -> Grid:
-    """The passed rows, with None for each cell that the sheet has empty."""
+def _with_blanks(given: PassedRange, read: Area, name: str) -> Rows:
+    """The passed rows, with the sheet's own cell for each that may have been passed for a blank."""
     # One more row than was read stands for all the empty ones below.
     rows = given.first_rows(min(given.height, max(len(given.rows), len(read.cells) + 1)))
     pairs = list(zip_longest(rows, read.cells, fillvalue=[None] * read.width))
     if any(list(map(bool, row)) != list(map(bool, held)) for row, held in pairs):
         raise Refusal(VALUE, f"{name} changed while it was being read. Enter the formula again.")
-    return [
-        [cell if kept is not None else None for cell, kept in zip(row, held, strict=True)]
-        for row, held in pairs
-    ]
+    return [[cell or kept for cell, kept in zip(row, held, strict=True)] for row, held in pairs]
 
 
 def _unread(name: str) -> Refusal:

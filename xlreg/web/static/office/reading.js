@@ -4,11 +4,8 @@ import { listeners } from "./functions.js";
 import { READERS, lookUp } from "./lookups.js";
 import { enter, write } from "./writing.js";
 
-/** @import { Plan } from "./plan.js" */
 /** @typedef {[string[], unknown]} Answered */
 
-// Tiles are large, and Excel on the web answers with at most 5 MB.
-const TILES_AT_ONCE = 4;
 // Milliseconds between two looks at a cell that is calculated again, and how many looks to take.
 const PAUSE = 250;
 const [FEWEST_LOOKS, MOST_LOOKS] = [12, 480];
@@ -89,32 +86,23 @@ function withoutRepeats(rows) {
 }
 
 /**
- * Each question with its answer. A write's is kept without its plan.
+ * Each question with its answer. A write's is kept without its plan, and is null if the cells have changed.
  * @param {string[][]} questions @param {Answered[]} earlier @returns {Promise<Answered[]>}
  */
 export async function answersTo(questions, earlier) {
   const [[kind, first, second]] = questions;
   if (kind === "calls") return [[questions[0], await callsOf(first, second)]];
-  if (kind === "enter") return [[[kind], await enter(JSON.parse(first))]];
-  if (kind !== "write") return readAll(questions);
-  /** @type {Plan} */
+  if (kind !== "write" && kind !== "enter") return readAll(questions);
   const plan = JSON.parse(first);
   const before = new Set(earlier.map((each) => JSON.stringify(each)));
   const now = await readAll(plan.unchanged);
   const isSame = now.every((each) => before.has(JSON.stringify(each)));
-  return [[[kind], isSame ? await write(plan) : { failure: "changed" }]];
+  return [[[kind], isSame ? await { write, enter }[kind](plan) : null]];
 }
 
-/** @param {string[][]} questions */
-async function readAll(questions) {
-  /** @type {Promise<Answered>[]} */
-  const answers = [];
-  let tiles = 0;
-  for (const question of questions) {
-    answers.push(lookUp(question).then((answer) => [question, answer]));
-    if (question[2]?.includes(":") && ++tiles % TILES_AT_ONCE === 0) await answers.at(-1);
-  }
-  return Promise.all(answers);
+/** @param {string[][]} questions @returns {Promise<Answered[]>} */
+function readAll(questions) {
+  return Promise.all(questions.map(async (question) => [question, await lookUp(question)]));
 }
 
 /** The messages of the calls that a cell makes when it is calculated again. @param {string} sheet @param {string} cell */
