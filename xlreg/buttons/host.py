@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from xlreg.app.hosts import HostName
 from xlreg.app.request import SheetRange
 from xlreg.buttons.catalog import Button
 from xlreg.formula.addresses import Box
 from xlreg.formula.cells import Cell, Grid
 from xlreg.functions.function import FunctionCall
 from xlreg.report.sheets.description import Place, Renewal, Sheet
-from xlreg.report.xlsx.hosts import HostName
 
 
 class HostError(Exception):

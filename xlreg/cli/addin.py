@@ -10,8 +10,8 @@ from click.core import ParameterSource
 
 from xlreg.addin.diagnosis import Status
 from xlreg.addin.errors import AddinError
+from xlreg.app.hosts import HOSTS, HostName
 from xlreg.cli.site_address import site_address
-from xlreg.report.xlsx.hosts import HOSTS, HostName
 
 # Each command imports its own work, so that `xlreg --help` does not load xlwings and pyOpenVBA.
 

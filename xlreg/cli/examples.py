@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from xlreg.app.hosts import HOSTS, HostName
 from xlreg.report.tour import write_examples
-from xlreg.report.xlsx.hosts import HOSTS, HostName
 
 
 @click.command("examples")

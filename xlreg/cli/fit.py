@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from xlreg.app.files import blaming
+from xlreg.app.hosts import HOSTS, HostName
 from xlreg.app.request import FileTable, Request
 from xlreg.app.running import run
 from xlreg.cli.fitting.failures import BadFile, as_click_errors
@@ -21,7 +22,6 @@ from xlreg.data import limits
 from xlreg.document.record import as_json
 from xlreg.formula.addresses import LAST_ROW, Box
 from xlreg.functions.options import MODELS
-from xlreg.report.xlsx.hosts import HOSTS, HostName
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 

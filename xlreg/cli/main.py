@@ -1,5 +1,6 @@
 """The `xlreg` command."""
 
+import gc
 import importlib
 import io
 import signal
@@ -23,7 +24,13 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"xlreg.cli.{cmd_name}").command
+        # Modules last as long as the process, so the garbage collector need never look at them.
+        gc.disable()
+        try:
+            command: click.Command = importlib.import_module(f"xlreg.cli.{cmd_name}").command
+        finally:
+            gc.freeze()
+            gc.enable()
         return command
 
 

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from xlreg.analysis.findings import wording_for
 from xlreg.data.tables.selection import Selection, SheetVoice
 from xlreg.document.cells import Cells
-from xlreg.document.charts.choice import FitCharts
 from xlreg.document.comparison import Comparison
 from xlreg.document.fitted_data import FittedData
 from xlreg.document.group_tables import group_tables
@@ -28,6 +27,9 @@ from xlreg.functions.views.summary import summary_sections
 from xlreg.messages.notes import Refusal, Voice
 from xlreg.messages.wording import counted, listed, plain_name
 from xlreg.models.tree import Tree
+
+if TYPE_CHECKING:
+    from xlreg.document.charts.choice import FitCharts
 
 
 @dataclass(frozen=True)
@@ -132,8 +134,11 @@ class FitResult:
         return self.data.having(labels=True).view(function.name), self.data.fit.parts[0]
 
     @refusing()
-    def charts(self, is_live: bool = False) -> FitCharts:
+    def charts(self, is_live: bool = False) -> "FitCharts":
         """Live charts must follow an edit of the data, so they leave room and fix no axis."""
+        # Only here, so that a result with no charts does not wait for them to load.
+        from xlreg.document.charts.choice import FitCharts
+
         return FitCharts(self.data, self.row_fits, self.predictions, is_live)
 
     @property

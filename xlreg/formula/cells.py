@@ -23,6 +23,8 @@ NA = CellError("#N/A")
 NUM = CellError("#NUM!")
 REF = CellError("#REF!")
 VALUE = CellError("#VALUE!")
+# Excel's first seven errors, in the order in which ERROR.TYPE numbers them.
+ERROR_CODES = ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A")
 
 Cell = float | int | bool | str | CellError | None
 Grid = list[list[Cell]]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from xlreg.formula.cells import TEXT_LIMIT
 
-_NOT_XML = re.compile("[^\t\n\r -\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def listed(items: Sequence[object], most: int = 12) -> str:

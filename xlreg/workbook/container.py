@@ -13,8 +13,6 @@ from pathlib import Path
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
-from openpyxl.xml.functions import fromstring
-
 from xlreg.workbook.errors import UnreadableFile
 
 MEGABYTE = 1_000_000
@@ -47,6 +45,9 @@ class Archive(zipfile.ZipFile):
         return self._parts[_part_key(name)]
 
     def xml(self, part: str) -> Element:
+        # Only here, so that a text file does not wait for openpyxl to load.
+        from openpyxl.xml.functions import fromstring
+
         root: Element = fromstring(self.read(part))
         return root
 

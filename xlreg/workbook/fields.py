@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal
 
-from openpyxl.cell.cell import ERROR_CODES
-
 from xlreg import dates
 from xlreg.data.cells.quantities import (
     MARKS,
@@ -17,7 +15,7 @@ from xlreg.data.cells.quantities import (
     read_quantities,
 )
 from xlreg.formula.addresses import cell_name
-from xlreg.formula.cells import Cell, CellError, quoted
+from xlreg.formula.cells import ERROR_CODES, Cell, CellError, quoted
 from xlreg.workbook.errors import UnreadableFile
 
 # Separates the fields of a column that is held as one string. No text file has it.

@@ -2,13 +2,14 @@
 
 import re
 
-from openpyxl.styles.numbers import STRIP_RE, is_date_format
-
 from xlreg.dates import Date, Time
 
 
 def kind_of_format(pattern: str) -> type[float]:
     """Date, Time or float."""
+    # Only here, since openpyxl is slow to load and a text file has no formats.
+    from openpyxl.styles.numbers import STRIP_RE, is_date_format
+
     # Excel may give General in its own language, and the d of Standard is no day.
     is_word = pattern.isalpha() and pattern.lower().strip("ymdhs")
     if is_word or not is_date_format(pattern):

@@ -13,7 +13,6 @@ from xlreg.formula.parser import parse
 from xlreg.formula.syntax import Call, Chain, Node
 from xlreg.workbook.book import Formula, Workbook
 from xlreg.workbook.delimited import is_delimited, read_delimited
-from xlreg.workbook.reader import read_workbook
 
 # A cell that applies one of these to its own column is a summary of it.
 _SUMMARIES = re.compile(
@@ -36,6 +35,9 @@ def open_book(
 
         if book := read_other_format(path):
             return book
+    # Only here, so that a text file does not wait for openpyxl to load.
+    from xlreg.workbook.reader import read_workbook
+
     return read_workbook(path, as_shown)
 
 

@@ -5,14 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
-from openpyxl.xml.functions import fromstring
-
+from xlreg.app.hosts import HostName
 from xlreg.cli.fitting.failures import BadFile
 from xlreg.document.result import FitResult
-from xlreg.report.building import report_of
-from xlreg.report.saving import replacing
-from xlreg.report.xlsx.hosts import HostName
-from xlreg.report.xlsx.writer import write_report
 
 # The version of Excel that XlsxWriter claims to be.
 _XLSXWRITER = "12.0000"
@@ -23,11 +18,15 @@ def is_html(out: Path) -> bool:
 
 
 def save_report(result: FitResult, out: Path, live: bool, host: HostName) -> None:
+    # Each writer is imported here, so that no other run waits for it.
     if not is_html(out):
+        from xlreg.report.building import report_of
+        from xlreg.report.xlsx.writer import write_report
+
         write_report(report_of(result, live), out, host=host)
         return
-    # Here, so that no other run waits for it.
     from xlreg.report.html.document import html_report
+    from xlreg.report.saving import replacing
 
     with replacing(out) as partial:
         partial.write_bytes(html_report(result))
@@ -63,6 +62,8 @@ def _is_untouched_report(path: Path) -> bool:
         from xlreg.report.html.document import is_untouched
 
         return is_untouched(path.read_bytes())
+    from openpyxl.xml.functions import fromstring
+
     try:
         with ZipFile(path) as archive:
             properties = fromstring(archive.read("docProps/core.xml"))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from xlreg.app.hosts import HostName
 from xlreg.fits.descriptions import LEAST_SQUARES_ROWS
 from xlreg.formula.tokens import calls_add_in
 from xlreg.report.sheets import styles
@@ -14,7 +15,6 @@ from xlreg.report.tour import classes, lines
 from xlreg.report.tour.forecast import forecast
 from xlreg.report.tour.lesson import TOP, Lesson
 from xlreg.report.tour.self_test import SELF_TEST, self_test
-from xlreg.report.xlsx.hosts import HostName
 from xlreg.report.xlsx.writer import write_report
 
 LESSONS: dict[str, Callable[[Lesson], None]] = {

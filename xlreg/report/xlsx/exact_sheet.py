@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell_fast
 from xlsxwriter.worksheet import Worksheet
 
+from xlreg.app.hosts import HostName
 from xlreg.formula.cells import Cell, CellError
-from xlreg.report.xlsx.hosts import HostName, stored_formula
+from xlreg.report.xlsx.hosts import stored_formula
 
 
 class Saved(NamedTuple):

@@ -1,14 +1,11 @@
-"""The programs that a file can be written for, and how a formula is stored for each."""
+"""How a formula is stored for each program that a file can be written for."""
 
 import re
-from typing import Literal, get_args
 
+from xlreg.app.hosts import HostName
 from xlreg.formula.addresses import Box
 from xlreg.formula.tokens import QUOTED_SHEET, TEXT, renamed_calls
 from xlreg.report.sheets.panel import address
-
-HostName = Literal["excel", "libreoffice", "office"]
-HOSTS: tuple[HostName, ...] = get_args(HostName)
 
 _AREA = rf"((?:{QUOTED_SHEET}|[\w.]++)!)?([$A-Z0-9]++:[$A-Z0-9]++)"
 _UNION = re.compile(rf"{TEXT}|{QUOTED_SHEET}|(?<=[(,])\((?P<areas>{_AREA}(?:,{_AREA})++)\)")

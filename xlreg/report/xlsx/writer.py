@@ -12,6 +12,7 @@ import numpy as np
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
+from xlreg.app.hosts import HostName
 from xlreg.dates import DAYS_TO_1904, day_zero
 from xlreg.document.colours import RULE
 from xlreg.formula.addresses import Box
@@ -34,7 +35,6 @@ from xlreg.report.sheets.panel import address
 from xlreg.report.xlsx.addin_link import LinkedWorkbook
 from xlreg.report.xlsx.charts import add_chart
 from xlreg.report.xlsx.exact_sheet import ExactSheet, Saved
-from xlreg.report.xlsx.hosts import HostName
 
 # Excel 365's. It recalculates a file from an older engine, and with no add-in loses the values.
 CALCULATION_ENGINE = 191029

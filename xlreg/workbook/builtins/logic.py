@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from xlreg.formula.cells import NA, VALUE, Cell, CellError
+from xlreg.formula.cells import ERROR_CODES, NA, VALUE, Cell, CellError
 from xlreg.formula.errors import CannotEvaluate
 from xlreg.formula.syntax import Call, Constant, Name, Node
 from xlreg.workbook.builtins.declaring import Declared, declare, require_count, with_types
@@ -102,12 +102,11 @@ def _is_error(cell: Cell) -> bool:
 def _error_type(cell: Cell) -> Cell:
     if not isinstance(cell, CellError):
         return NA
-    if cell.code not in _ERROR_TYPES:
+    if cell.code not in ERROR_CODES:
         raise CannotEvaluate(f"ERROR.TYPE of {cell} is not supported.")
-    return _ERROR_TYPES.index(cell.code) + 1.0
+    return ERROR_CODES.index(cell.code) + 1.0
 
 
-_ERROR_TYPES = ("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A")
 FUNCTIONS = {
     "IF": _if,
     "IFS": _ifs,

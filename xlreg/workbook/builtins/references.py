@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from openpyxl.utils.cell import quote_sheetname
 
 from xlreg.formula.addresses import Box, column_letters
 from xlreg.formula.cells import REF, VALUE, Cell, CellError
@@ -117,6 +116,9 @@ def _address(
     cell = _FIXINGS[fixing].format(column_letters(column), row)
     if sheet is None:
         return cell
+    # Only here, so that a formula on a text file does not wait for openpyxl to load.
+    from openpyxl.utils.cell import quote_sheetname
+
     return f"{quote_sheetname(sheet) if re.search(_NEEDS_QUOTES, sheet) else sheet}!{cell}"
 
 
