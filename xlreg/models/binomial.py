@@ -8,7 +8,8 @@ from xlreg.models.solvers.glm import Distribution
 
 def probability(log_odds: Floats) -> Floats:
     odds = np.exp(-np.abs(log_odds))
-    return np.asarray(np.where(log_odds >= 0, 1, odds) / (1 + odds))
+    # The odds are at most 1, so this picks between them and 1, and is quicker than np.where.
+    return np.asarray(np.maximum(odds, log_odds >= 0) / (1 + odds))
 
 
 def log_odds_of(probabilities: Floats) -> Floats:

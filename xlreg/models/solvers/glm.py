@@ -1,5 +1,6 @@
 """The likelihood of a generalised linear model, and the search for its maximum."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
@@ -8,10 +9,10 @@ import numpy as np
 
 from xlreg.models.arrays import Floats, row_blocks
 from xlreg.models.solvers import least_squares
-from xlreg.models.solvers.newton import Point, maximise
+from xlreg.models.solvers.newton import Point, maximise, usual_tolerance
 from xlreg.models.solvers.solution import Basis
 
-SAMPLE_ROWS = 10_000
+SAMPLE_ROWS, SAMPLE_TOLERANCE = 10_000, 0.05
 
 
 class Distribution(NamedTuple):
@@ -66,7 +67,7 @@ class GlmLikelihood:
         objective = point.objective - float(np.log(np.linalg.norm(root, axis=0)).sum())
         return replace(point, objective=objective, gradient=gradient, may_overshoot=True)
 
-    def warm_start(self) -> Floats:
+    def warm_start(self, tolerance: float | None = None) -> Floats:
         """Zeros, or for a long table the estimate from a sample, which saves most full passes."""
         zeros = np.zeros(self.z.shape[1])
         stride = min(sample_stride(*self.z.shape), 13)
@@ -74,8 +75,37 @@ class GlmLikelihood:
             return zeros
         z, y = np.asfortranarray(self.z[::stride]), self.y[::stride]
         sample = replace(self, z=z, y=y, weights=self.weights[::stride] * stride)
-        point, converged = maximise(sample, sample.warm_start(), 12, tolerance=0.05)
-        return point.estimate if converged else zeros
+        point, converged = maximise(
+            sample, sample.warm_start(SAMPLE_TOLERANCE), 12, SAMPLE_TOLERANCE
+        )
+        if not converged:
+            return zeros
+        return self._approached(sample, point, tolerance or usual_tolerance(len(self.y)))
+
+    def _approached(self, sample: "GlmLikelihood", start: Point, tolerance: float) -> Floats:
+        """A sample's estimate, moved towards that of all the rows while the steps shrink quickly.
+
+        These are Newton's steps with the sample's information, which saves most of a pass's cost.
+        """
+        root = start.covariance_root
+        before, estimate, last_move = start.estimate, start.estimate, math.inf
+        while True:
+            step = root @ (self._gradient(estimate) @ root)
+            move = sample.largest_move(start, step)
+            if not move < last_move:
+                return before
+            before, estimate, shrinkage = estimate, estimate + step, move / last_move
+            # The next move would be about this one times the shrinkage.
+            if shrinkage > 1 / 8 or 0 < move * shrinkage < tolerance / 4:
+                return estimate
+            last_move = move
+
+    def _gradient(self, estimate: Floats) -> Floats:
+        gradient = np.zeros(len(estimate)) if self.penalties is None else -self.penalties * estimate
+        for rows in row_blocks(*self.z.shape):
+            residuals = self.y[rows] - self.distribution.mean(self.z[rows] @ estimate)
+            gradient += (self.weights[rows] * residuals) @ self.z[rows]
+        return gradient
 
 
 def sample_stride(rows: int, columns: int) -> int:

@@ -69,6 +69,13 @@ class Likelihood(Protocol):
         """The most that this step would change any row's linear predictor."""
 
 
+def usual_tolerance(rows: int) -> float:
+    """The move in a linear predictor under which a search has converged."""
+    # The last step squares this error in the estimate, but the standard errors keep it. A long
+    # table averages it out over its rows, and saves a pass.
+    return max(1e-9, 1e-12 * rows)
+
+
 def maximise(
     likelihood: Likelihood, start: Floats, steps: int, tolerance: float | None = None
 ) -> tuple[Point, bool]:
@@ -79,9 +86,7 @@ def maximise(
     That last step is added to the estimate, and the rest of the point is not evaluated again.
     """
     point = likelihood.evaluate(start)
-    # The last step squares this error in the estimate, but the standard errors keep it. A long
-    # table averages it out over its rows, and saves a pass.
-    tolerance = tolerance or max(1e-9, 1e-12 * len(point.linear))
+    tolerance = tolerance or usual_tolerance(len(point.linear))
     for _ in range(steps):
         if not point.well_conditioned:
             break
