@@ -21,12 +21,23 @@ def x_log_x(values: Floats) -> Floats:
     return np.asarray(values * np.log(np.where(values == 0, 1, values)))
 
 
+def distinct_values(values: NDArray[Any]) -> NDArray[Any]:
+    """np.unique for a line of values with no NaN, in a fraction of the time on a short one."""
+    if len(values) < 2:
+        return values
+    ordered = np.sort(values)
+    return np.concatenate((ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]))
+
+
 def extremes(x: Floats) -> tuple[Floats, Floats]:
     """The lowest and the highest value of each column."""
     rows, columns = x.shape
+    # numpy reduces long rows several times faster than short ones.
+    if rows < 4096 and columns <= 16:
+        turned = np.ascontiguousarray(x.T)
+        return turned.min(axis=1), turned.max(axis=1)
     if rows < 4096 or not columns or not x.flags.c_contiguous:
         return x.min(axis=0), x.max(axis=0)
-    # numpy reduces long rows several times faster than short ones.
     body = x[: rows - rows % 64].reshape(-1, 64 * columns)
     low, high = x[-64:].flatten(), x[-64:].flatten()
     # A block is still in the cache when it is read the second time.

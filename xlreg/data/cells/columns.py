@@ -26,7 +26,7 @@ from xlreg.data.cells.short_dates import KnownDates
 from xlreg.dates import MONTH_AND_NUMBER
 from xlreg.formula.cells import NA, NUM, VALUE, Cell, CellError, quoted
 from xlreg.messages.notes import Layout, Refusal, Where
-from xlreg.models.arrays import Floats, Ints, Mask
+from xlreg.models.arrays import Floats, Ints, Mask, distinct_values
 from xlreg.options import CASE, DATES, DECIMAL, NA_MARKS, Options
 
 # The kinds of cell. GAP is #N/A, LISTED is what na= lists, MARK is text such as n/a, and UNSURE is
@@ -104,8 +104,11 @@ class Columns:
         kinds[np.isinf(values)] = ERROR
         values = values.copy()
         for column, codes in enumerate(() if cells.codes is None else cells.codes.T):
-            at = np.flatnonzero(codes)
-            distinct, places = np.unique(codes[at], return_inverse=True)
+            [at] = codes.nonzero()
+            if not len(at):
+                continue
+            distinct = distinct_values(codes[at])
+            places = distinct.searchsorted(codes[at])
             own = [cells.others[code] for code in distinct.tolist()]
             numbers, own_kinds = _classify(own, spelling, column)
             values[at, column], kinds[at, column] = numbers[places], own_kinds[places]
@@ -127,7 +130,7 @@ class Columns:
         if self.cells.codes is None:
             return []
         own = self.cells.codes[rows, column]
-        codes = np.unique(own[own > 0]).tolist()
+        codes = distinct_values(own[own > 0]).tolist()
         return [cell for code in codes if isinstance(cell := self.cells.others[code], str)]
 
     def place(self, row: int, column: int = 0) -> Where:

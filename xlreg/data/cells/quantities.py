@@ -21,6 +21,7 @@ FULL_WIDTH = {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)}
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\u200e\u200f\u00ad\ufeff"), "")
 _SPACING = FULL_WIDTH | _INVISIBLE | str.maketrans("\u2212–\u00a0\u202f\u2009’", "--   '")
 _CURRENCY = "[$€£¥₹₩₽₺₪]"
+_LOGICALS = {"true": 1.0, "false": 0.0}
 _DIGIT = re.compile("[0-9]")
 _PLAIN = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
 _FORMATTED = re.compile(
@@ -65,6 +66,8 @@ def read_quantities(
     the first of the `habits` that bears on it. Dates with no century or no year follow any `known`.
     """
     tidy = list(map(_normalised, texts))
+    if not any(map(_may_spell_number, tidy)):
+        return [None] * len(tidy)
     plain = [float(text) if _PLAIN.fullmatch(text) else None for text in tidy]
     # Evidence for both marks leaves 3.410 unread, where no evidence at all would read it as plain.
     fallback = MARKS if _may_be_thousands(tidy) else frozenset[str]()
@@ -190,12 +193,16 @@ def _finite(value: float | None) -> float | None:
     return value if value is not None and math.isfinite(value) else None
 
 
+def _may_spell_number(text: str) -> bool:
+    return text in _LOGICALS or bool(_DIGIT.search(text))
+
+
 def _readings(text: str) -> dict[str, float]:
     """Each number that the text may be, keyed by the convention that makes it so."""
-    if text in ("true", "false"):
-        return {"": float(text == "true")}
-    if not _DIGIT.search(text):
+    if not _may_spell_number(text):
         return {}
+    if text in _LOGICALS:
+        return {"": _LOGICALS[text]}
     if year := _LABELLED_YEAR.fullmatch(text):
         return {"": float(year[1])}
     return _number_readings(text) or dates.readings(text)

@@ -33,7 +33,7 @@ def with_unknowns(table: Table, kinds: NDArray[np.int8], with_y: Mask, whole: Ma
 
     `kinds` are those of the terms' cells, before any blank was filled in.
     """
-    unknown = with_y & ~whole & np.isin(kinds, (BLANK, GAP)).all(axis=1)
+    unknown = with_y & ~whole & ((kinds == BLANK) | (kinds == GAP)).all(axis=1)
     unknown &= unknown.argmax() > np.flatnonzero(whole)[-1]
     return replace(table, unknowns=np.flatnonzero(unknown).tolist())
 

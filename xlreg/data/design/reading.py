@@ -75,7 +75,8 @@ def read_design(
     labels = {column for role, column in roles.items() if role.is_category}
     termless, clocks = _unused(table, options, roles), _possible_clocks(table, options, roles)
     unused = termless.difference(rule.places if rule else ())
-    table = replace(table, roles=roles, unused=unused.difference(clocks or ()))
+    if roles or unused:
+        table = replace(table, roles=roles, unused=unused.difference(clocks or ()))
     table, categories = _recoded(table, table.active & has_y, options, labels)
     for role, column in roles.items():
         if column in categories and not role.is_category:
@@ -236,7 +237,9 @@ def _recoded(
         # A filter may leave only the level NA, which the other rows show to be a word.
         for rows in (table.active, _below_header(table)) if table.filtered else (table.active,):
             categories |= {column for column in used if x.is_text(column, rows)}
-    return replace(table, x=x, recoding=recoding), categories
+    if x is not table.x or recoding != table.recoding:
+        table = replace(table, x=x, recoding=recoding)
+    return table, categories
 
 
 def _below_header(table: Table) -> Mask:
@@ -272,7 +275,7 @@ def _rows_to_fit(
     if table.weights is not None:
         present.append((table.weights, table.weights.kinds == NUMBER))
     rows, with_y = gaps.complete_rows(table, present, options), table.active & has_y
-    if rows.all():
+    if (rows == table.active).all():
         return table, rows
     lacking = None if has_x is None else ~has_x & with_y[:, None]
     if options[MISSING] == "auto" and lacking is not None:

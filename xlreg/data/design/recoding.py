@@ -142,7 +142,7 @@ def _from_digits(x: Columns, column: int, rows: Mask) -> Columns:
 def with_dates_mended(x: Columns, column: int, rows: Mask, name: str, options: Options) -> Columns:
     """Refuses or mends a column in which Excel took each date that it could in the wrong order."""
     codes = x.cells.codes
-    if codes is None:
+    if codes is None or not codes[rows, column].any():
         return x
     dated = rows & (x.kinds[:, column] == NUMBER)
     real, typed = dated & (codes[:, column] == 0), dated & (codes[:, column] > 0)

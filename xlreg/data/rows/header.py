@@ -38,8 +38,8 @@ class Extent:
 
 def are_years(values: Floats) -> bool:
     """Whether there are values, and all are years that Excel has dates for, up to LAST_YEAR."""
-    is_year = (values >= 1900) & (values <= LAST_YEAR) & (values % 1 == 0)
-    return bool(values.size and is_year.all())
+    is_in_range = values.size and values.min() >= 1900 and values.max() <= LAST_YEAR
+    return bool(is_in_range and not (values % 1).any())
 
 
 def find_extent(parts: Sequence[Columns], header: bool | None, wanted: Mask) -> Extent:
@@ -116,7 +116,7 @@ class _ExtentFinder:
         if (kinds == ERROR).any():
             is_whole_column = self.parts[0].shape[0] >= limits.ROWS
             return set(cells) <= {None, NUM} and (is_whole_column or cells[0] is None)
-        if np.isin(kinds, (NUMBER, GAP, LISTED, MARK)).any():
+        if not {NUMBER, GAP, LISTED, MARK}.isdisjoint(kinds.tolist()):
             return False
         texts = [(each, str(cell)) for each, cell in zip(self.columns, cells, strict=True) if cell]
         if any(self._recurs(*each, row, slice(None)) for each, _ in texts):

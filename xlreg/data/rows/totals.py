@@ -105,9 +105,9 @@ def repeated_headers(parts: Sequence[Columns], header: int | None, data: Mask) -
     """The rows that repeat the header between rows of figures, as on each printed page."""
     same = np.zeros(len(data), dtype=bool)
     coded = [(part, part.cells.codes) for part in parts if part.cells.codes is not None]
-    if header is None or not any(
-        (part.kinds[data][:, codes[header] > 0] == NUMBER).any() for part, codes in coded
-    ):
+    if header is None or not any(codes[data].any() for _, codes in coded):
+        return same
+    if not any((part.kinds[data][:, codes[header] > 0] == NUMBER).any() for part, codes in coded):
         return same
     same = data.copy()
     for _, codes in coded:

@@ -59,7 +59,9 @@ class LinearPredictor:
     @property
     def columns(self) -> Mask:
         """The columns of the matrix x that the model was given."""
-        return np.isin(np.arange(self.design.x.shape[1]), self.model.basis.terms.columns)
+        given = np.zeros(self.design.x.shape[1], dtype=bool)
+        given[self.model.basis.terms.columns] = True
+        return given
 
     @property
     def dropped(self) -> list[str]:
