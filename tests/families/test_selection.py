@@ -102,6 +102,14 @@ def test_a_selection_from_noise_or_from_exact_data_keeps_only_what_is_there():
     ] == pytest.approx([*[0] * 7, 2, 0, 0, 3])
 
 
+@pytest.mark.parametrize("unit", [1e-200, 1e200])
+def test_a_selection_does_not_depend_on_the_units_of_y(unit):
+    theirs = stepwise_by_hand(FRAME, "linear", True, np.ones(len(FRAME)))
+    y = cells(FRAME.assign(linear=FRAME.linear * unit), "linear")
+    [ours] = xlreg.REG_LINEST(y, cells(FRAME, *NAMES, "kind"), True, False, "select=stepwise")
+    assert np.array(ours[::-1]) / unit == pytest.approx(list(theirs), rel=1e-6)
+
+
 def test_a_column_that_separates_is_not_passed_over():
     y = cells(FRAME.assign(y=(FRAME.v4 > 0) * 1.0), "y")
     said = why_refused(xlreg.REG_LOGIT, y, X, True, False, "select=stepwise")

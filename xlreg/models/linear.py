@@ -71,12 +71,9 @@ def fit_linear(
     use: Mask | None = None,
 ) -> LinearFit:
     """The least-squares fit. Weights are positive. `degrees` and `use` go by column of x."""
-    y_exponent = math.frexp(max(y.max(), -y.min()))[1]
-    weight_exponent = 0 if weights is None else math.frexp(weights.max())[1] // 2
-    if weights is not None:
-        weights = np.ldexp(weights, -2 * weight_exponent)
+    y, weights, y_exponent, weight_exponent = in_solver_units(y, weights)
     terms = CentredTerms.of(x, const, weights, degrees, use)
-    solution = least_squares.solve(terms, x, np.ldexp(y, -y_exponent), weights)
+    solution = least_squares.solve(terms, x, y, weights)
 
     basis, explained, unexplained = solution.basis, solution.ss_regression, solution.ss_residual
     df, df_model = len(y) - basis.rank, basis.rank - const
@@ -100,6 +97,15 @@ def fit_linear(
         y_exponent=y_exponent,
         weight_exponent=weight_exponent,
     )
+
+
+def in_solver_units(y: Floats, weights: Floats | None) -> tuple[Floats, Floats | None, int, int]:
+    """y over a power of 2 and the weights over a power of 4, to about 1, and the two exponents."""
+    y_exponent = math.frexp(max(y.max(), -y.min()))[1]
+    weight_exponent = 0 if weights is None else math.frexp(weights.max())[1] // 2
+    if weights is not None:
+        weights = np.ldexp(weights, -2 * weight_exponent)
+    return np.ldexp(y, -y_exponent), weights, y_exponent, weight_exponent
 
 
 def with_coefficients(fit: LinearFit, coefficients: Floats, held: int = 0) -> LinearFit:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -37,7 +38,7 @@ from xlreg.formula.cells import VALUE, Grid
 from xlreg.messages.notes import Note, Refusal
 from xlreg.models import inference
 from xlreg.models.arrays import Floats, Mask
-from xlreg.models.linear import LinearFit, fit_linear
+from xlreg.models.linear import LinearFit, fit_linear, in_solver_units
 from xlreg.models.sandwich import with_sandwich_errors
 from xlreg.models.stepwise import StepFit
 from xlreg.options import CLUSTER, CONST, Options
@@ -50,7 +51,12 @@ def solve(design: Design, options: Options) -> LinearFit:
 
 
 def _selected_line(design: Design, options: Options) -> LinearFit:
-    use = selected_columns(design, options, lambda use: _trial(design, _line(design, options, use)))
+    if not is_selected(options):
+        return _line(design, options, None)
+    # The choice does not depend on the units, and in these no sum of squares is out of range.
+    y, weights, *_ = in_solver_units(design.y, design.weights)
+    scaled = replace(design, y=y, weights=weights)
+    use = selected_columns(scaled, options, lambda use: _trial(scaled, _line(scaled, options, use)))
     return _line(design, options, use)
 
 
@@ -69,7 +75,9 @@ def _trial(design: Design, model: LinearFit) -> StepFit:
     unexplained = 1e-40 * total if model.is_exact else model.ss_residual
     scale = max(unexplained, 1e-16 * total) / rows
     loss = rows * math.log(unexplained / total)
-    return StepFit(loss, model.basis.rank, design.y, design.row_weights, scale)
+    return StepFit(
+        loss, model.basis.rank, design.y, design.row_weights, scale, is_least_squares=True
+    )
 
 
 class Ordinary(LinearModel, Checkable, LeastSquares, LinestForms, ByHand, HeldOut, SumOfTerms):
