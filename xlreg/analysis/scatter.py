@@ -9,7 +9,7 @@ from xlreg.data.design.times import numeric_columns
 from xlreg.fits.fit import Fit
 from xlreg.messages.notes import Note
 from xlreg.models.arrays import Floats
-from xlreg.models.residual_tests import OneSidedTest, WeightedResiduals
+from xlreg.models.residual_tests import WeightedResiduals
 
 # The chance that a sound fit is blamed: along the prediction or the one x, and along the columns.
 MAIN_CHANCE, OTHER_CHANCE = 0.015, 0.008
@@ -34,7 +34,7 @@ class _Trend(NamedTuple):
     name: str
     sign: int
     values: Floats
-    test: OneSidedTest
+    p: float
     # The chance at which this one is blamed.
     chance: float
 
@@ -45,9 +45,9 @@ def growing_scatter(fit: Fit[Any], x: Floats, residuals: WeightedResiduals) -> G
         return None
     fitted = fit.predict(x)
     rules, trends = _rules(fit, x, fitted), _trends(fit, x, fitted, residuals)
-    trend = trends[int(np.argmin([each.test.p / each.chance for each in trends]))]
-    name, sign, values, test, chance = trend
-    is_possible = test.p < DOUBTFUL * chance and test.size >= LEAST_RATIO
+    trend = trends[int(np.argmin([each.p / each.chance for each in trends]))]
+    name, sign, values, p, chance = trend
+    is_possible = p < DOUBTFUL * chance and residuals.scatter_ratio(sign * values) >= LEAST_RATIO
     if not is_possible and (len(x) >= FEW_ROWS or not rules):
         return None
     shapes = [*rules.values()]
@@ -56,7 +56,7 @@ def growing_scatter(fit: Fit[Any], x: Floats, residuals: WeightedResiduals) -> G
         shapes += [least + along / along.max() for least in (0.01, 0.03, 0.1, 0.3, 1)]
     scatter = max(shapes, key=residuals.likelihood_ratio)
     best = residuals.likelihood_ratio(scatter)
-    if not (is_possible and test.p < chance):
+    if not (is_possible and p < chance):
         if best < ON_ALL_ROWS or not _holds_without_worst(residuals, scatter):
             return None
         name, _, values, *_ = trend if is_possible else trends[0]

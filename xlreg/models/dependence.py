@@ -50,9 +50,8 @@ def drift_spectrum(fit: Regression, prior: float) -> Floats | None:
     if not chances[0] < chances.sum() / 2:
         return None
     variances = chances * np.exp(log_squares - log_squares[chances.argmax()])
-    knots = np.append(0, np.unique(np.geomspace(1, rows, 200).round()))
-    spectrum = variances[0] + variances[1:] @ _spectra(knots, rows)
-    spectrum = np.interp(np.arange(rows + 1), knots, spectrum)
+    knots, at_knots = _knots(rows)
+    spectrum = np.interp(np.arange(rows + 1), knots, variances[0] + variances[1:] @ at_knots)
     return np.asarray(spectrum / np.exp(np.log(spectrum).mean()))
 
 
@@ -72,6 +71,13 @@ def _bands(rows: int) -> tuple[Ints, Ints, Floats]:
     """Each band of frequencies' start and size, and each model's spectrum in it."""
     edges = np.unique(np.append(np.geomspace(1, rows, 40).round(), 0)).astype(np.intp)
     return edges[:-1], np.diff(edges), _spectra((edges[:-1] + edges[1:] - 1) / 2, rows)
+
+
+@lru_cache(16)
+def _knots(rows: int) -> tuple[Floats, Floats]:
+    """The frequencies between which a spectrum is interpolated, and each model's at them."""
+    knots = np.append(0, np.unique(np.geomspace(1, rows, 200).round()))
+    return knots, _spectra(knots, rows)
 
 
 def _spectra(frequencies: Floats | Ints, rows: int) -> Floats:

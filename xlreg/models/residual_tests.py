@@ -134,19 +134,26 @@ class WeightedResiduals:
         excess = float(left[1:] @ left[:-1] / (left @ left)) - mean
         return OneSidedTest(p_value(max(excess, 0) / deviation, math.inf) / 2, min(excess, 0.98))
 
-    def test_variance(self, along: Floats) -> OneSidedTest:
-        """Whether scatter grows along these values, and the ratio of its top to its bottom third.
+    def test_variance(self, along: Floats) -> float:
+        """The one-sided p of the scatter growing along these values.
 
         It goes by Fligner and Killeen's scores of ranks, so that no outlier can pass for growth.
         """
-        sizes, places = np.abs(self.standardised), shares_below(along)
-        scores = normal_quantile((1 + shares_below(sizes)) / 2)
+        scores, places = self._size_scores, shares_below(along)
         if self.df < 6 or not (np.ptp(scores) and np.ptp(places)):
-            return OneSidedTest(1.0, 1.0)
-        z = float(np.corrcoef(scores, places)[0, 1]) * math.sqrt(len(sizes) - 1)
+            return 1.0
+        z = float(np.corrcoef(scores, places)[0, 1]) * math.sqrt(len(scores) - 1)
+        return p_value(max(z, 0), math.inf) / 2
+
+    def scatter_ratio(self, along: Floats) -> float:
+        """The residuals' mean size in the top third of these values, over that in the bottom."""
+        sizes, places = np.abs(self.standardised), shares_below(along)
         bottom, top = np.quantile(places, [1 / 3, 2 / 3])
-        ratio = sizes[places >= top].mean() / max(sizes[places <= bottom].mean(), 1e-300)
-        return OneSidedTest(p_value(max(z, 0), math.inf) / 2, float(ratio))
+        return float(sizes[places >= top].mean() / max(sizes[places <= bottom].mean(), 1e-300))
+
+    @cached_property
+    def _size_scores(self) -> Floats:
+        return np.asarray(normal_quantile((1 + shares_below(np.abs(self.standardised))) / 2))
 
     def likelihood_ratio(self, scatter: Floats) -> float:
         """Twice the log of the restricted likelihood of this scatter, over that of an even one."""
