@@ -1,7 +1,7 @@
 """The likelihood of a generalised linear model, and the search for its maximum."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -36,10 +36,14 @@ class GlmLikelihood:
     penalties: Floats | None = None
     firth: bool = False
 
+    def _blocks(self) -> Iterator[slice]:
+        # Twice the usual size, since each block takes many short calls.
+        return row_blocks(len(self.y), self.z.shape[1] // 2)
+
     def evaluate(self, estimate: Floats) -> Point:
         linear, log_likelihood = np.empty(len(self.y)), 0.0
         gradient, information = np.zeros(len(estimate)), np.zeros((len(estimate), len(estimate)))
-        for rows in row_blocks(*self.z.shape):
+        for rows in self._blocks():
             block, weight = self.z[rows].T, self.weights[rows]
             eta = np.matmul(estimate, block, out=linear[rows])
             loss, residuals, variances = self.distribution.derivatives(eta, self.y[rows])
@@ -61,14 +65,17 @@ class GlmLikelihood:
         """The point with Firth's penalty added: half the log determinant of the information."""
         root, gradient = point.covariance_root, point.gradient.copy()
         slopes = self.weights * self.distribution.variance_slope(point.linear) / 2
-        for rows in row_blocks(*self.z.shape):
+        for rows in self._blocks():
             gradient += (slopes[rows] * ((self.z[rows] @ root) ** 2).sum(axis=1)) @ self.z[rows]
         # The columns of the root are orthogonal, so its determinant is the product of their norms.
         objective = point.objective - float(np.log(np.linalg.norm(root, axis=0)).sum())
         return replace(point, objective=objective, gradient=gradient, may_overshoot=True)
 
     def warm_start(self, tolerance: float | None = None) -> Floats:
-        """Zeros, or for a long table the estimate from a sample, which saves most full passes."""
+        """Zeros, or for a long table the estimate from a sample, which saves most full passes.
+
+        `tolerance` is that of the search that will follow, as for `maximise`.
+        """
         zeros = np.zeros(self.z.shape[1])
         stride = min(sample_stride(*self.z.shape), 13)
         if stride == 1:
@@ -102,7 +109,7 @@ class GlmLikelihood:
 
     def _gradient(self, estimate: Floats) -> Floats:
         gradient = np.zeros(len(estimate)) if self.penalties is None else -self.penalties * estimate
-        for rows in row_blocks(*self.z.shape):
+        for rows in self._blocks():
             residuals = self.y[rows] - self.distribution.mean(self.z[rows] @ estimate)
             gradient += (self.weights[rows] * residuals) @ self.z[rows]
         return gradient
