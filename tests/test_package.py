@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import xlreg
 from xlreg.families import FAMILIES
 
@@ -18,9 +20,28 @@ def test_fitting_from_python_loads_no_heavy_library():
     assert "xlreg.models.tree.growing" not in loaded
 
 
+@pytest.mark.parametrize(("command", "argument"), [("fit", "--y=salary"), ("eval", "=SUM(A:D)")])
+def test_a_command_on_a_text_file_loads_no_library_for_workbooks(command, argument):
+    code = (
+        "import sys, xlreg.cli.main as cli; cli.xlreg(standalone_mode=False); print(*sys.modules)"
+    )
+    staff = Path(__file__).parents[1] / "workbooks" / "staff.csv"
+    printed = subprocess.run(
+        [sys.executable, "-c", code, command, staff, argument],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    loaded = set(printed.stdout.split())
+    assert "xlreg.workbook.delimited" in loaded
+    assert not loaded & {"openpyxl", "xlsxwriter"}
+
+
 WITHOUT_SCIPY = """
 import sys
 sys.modules["scipy"] = None
+import pytest
+
 import xlreg
 from tests.families.test_contract import FAMILIES, X, Y, chosen
 from xlreg.report import build_report

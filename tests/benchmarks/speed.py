@@ -24,6 +24,7 @@ import sys, pandas, statsmodels.api as sm
 table = pandas.read_excel(sys.argv[1], engine="calamine")
 print(sm.OLS(table.pop("y"), sm.add_constant(table)).fit().summary())
 """
+WORKBOOKS = Path(__file__).parents[2] / "workbooks"
 RANDOM = np.random.default_rng(0)
 
 
@@ -39,12 +40,21 @@ def logistic(rows, columns):
     return (y / 3 + RANDOM.logistic(size=rows) > 0).astype(float), x
 
 
+def walks(rows, columns):
+    series = RANDOM.normal(size=(rows, columns + 1)).cumsum(axis=0)
+    return series[:, 0], series[:, 1:]
+
+
 def as_rows(kind, y, x):
     return [kind(map(kind, values.tolist())) for values in (y[:, None], x)]
 
 
 def linest(y, x):
     assert len(xlreg.REG_LINEST(y, x, True, True)) == 5
+
+
+def linest_with_headings(y, x):
+    linest([["Sales"], *y], [["Price", "Spend", "Rain"], *x])
 
 
 def logit(y, x):
@@ -74,6 +84,10 @@ def ols(y, x):
     return sm.OLS(y, sm.add_constant(x)).fit().bse
 
 
+def statsmodels_logit(y, x):
+    return sm.Logit(y, sm.add_constant(x)).fit(disp=False).bse
+
+
 def in_turns(runs, data, *calls, clock=time.process_time):
     """The median seconds of each call. They take turns, on the same new data in each run."""
     times = [
@@ -83,17 +97,47 @@ def in_turns(runs, data, *calls, clock=time.process_time):
     return [statistics.median(each) for each in zip(*times, strict=True)]
 
 
-def small_fits(count=200):
+def small_fits(data, *calls, count=200):
     """Each runs in a loop of its own, as when a sheet of many formulas is calculated."""
 
     def tables():
-        return [[as_rows(list, *linear(100, 3)) for _ in range(count)]]
+        return [[as_rows(list, *data()) for _ in range(count)]]
 
     def loop(fit, tables):
         for y, x in tables:
             fit(y, x)
 
-    return [each / count for each in in_turns(9, tables, partial(loop, linest), partial(loop, ols))]
+    return [each / count for each in in_turns(9, tables, *(partial(loop, each) for each in calls))]
+
+
+def small_races():
+    data, peer = partial(linear, 100, 3), "statsmodels OLS with its errors"
+    yield "`REG_LINEST`, 100 × 3 lists", peer, small_fits(data, linest, ols)
+    times = small_fits(data, linest_with_headings, ols)
+    yield "`REG_LINEST`, 100 × 3 lists under headings", peer, times
+    times = small_fits(partial(logistic, 100, 3), logit, statsmodels_logit, count=50)
+    yield "`REG_LOGIT`, 100 × 3 lists", "statsmodels Logit with its errors", times
+
+    for name, data, options in (
+        ("300 × 3 random walks", partial(walks, 300, 3), ""),
+        ("60 × 8 with `select=stepwise`", partial(linear, 60, 8), "select=stepwise"),
+    ):
+        views = (partial(view, options=options) for view in (xlreg.REG_EXPLAIN, xlreg.REG_SUMMARY))
+        # Each has its own data, or the second would find the first's fit in the cache.
+        times = [small_fits(data, view, count=5)[0] for view in views]
+        yield f"`REG_EXPLAIN`, {name}", "`REG_SUMMARY`", times
+
+
+def starts(folder):
+    """Commands on small files, whose time is mostly that of starting."""
+    staff, salary = WORKBOOKS / "staff.csv", WORKBOOKS / "salary.xlsx"
+    for name, *command in (
+        ("Importing xlreg and its functions", "from xlreg import REG_LINEST"),
+        ("`xlreg fit`, staff.csv", FIT, "fit", staff, "--y", "salary"),
+        ("`xlreg eval`, staff.csv", FIT, "eval", staff, "=REG_LINEST(D:D, B:B)"),
+        ("`xlreg check`, salary.xlsx", FIT, "check", salary),
+    ):
+        yield name, "importing numpy", processes(9, folder, command, ["import numpy"])
 
 
 def processes(runs, folder, *commands):
@@ -124,7 +168,7 @@ def races(folder):
         7, lambda: as_rows(tuple, *linear(100_000, 20)), linest, lambda y, x: np.array(x)
     )
     yield "`REG_LINEST`, 100,000 × 20 tuples", "numpy.array alone", times
-    yield "`REG_LINEST`, 100 × 3 lists", "statsmodels OLS with its errors", small_fits()
+    yield from small_races()
 
     times = in_turns(3, partial(logistic, 1_000_000, 20), logit, lambda y, x: NEWTON.fit(x, y))
     yield "`REG_LOGIT`, 1,000,000 × 20 array", "scikit-learn, newton-cholesky", times
@@ -136,8 +180,7 @@ def races(folder):
     times = processes(9, folder, (FIT, "fit", path, "--y", "y"), (PANDAS_FIT, path))
     yield "`xlreg fit`, an .xlsx of 100,000 × 10", "pandas with calamine, then statsmodels", times
 
-    times = processes(9, folder, ["from xlreg import REG_LINEST"], ["import numpy"])
-    yield "Importing xlreg and its functions", "importing numpy", times
+    yield from starts(folder)
 
 
 def main():
