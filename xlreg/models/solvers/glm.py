@@ -1,6 +1,7 @@
 """The likelihood of a generalised linear model, and the search for its maximum."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -8,10 +9,10 @@ import numpy as np
 
 from xlreg.models.arrays import Floats, row_blocks
 from xlreg.models.solvers import least_squares
-from xlreg.models.solvers.newton import Point, maximise
+from xlreg.models.solvers.newton import Point, maximise, usual_tolerance
 from xlreg.models.solvers.solution import Basis
 
-SAMPLE_ROWS = 10_000
+SAMPLE_ROWS, SAMPLE_TOLERANCE = 10_000, 0.05
 
 
 class Distribution(NamedTuple):
@@ -35,10 +36,14 @@ class GlmLikelihood:
     penalties: Floats | None = None
     firth: bool = False
 
+    def _blocks(self) -> Iterator[slice]:
+        # Twice the usual size, since each block takes many short calls.
+        return row_blocks(len(self.y), self.z.shape[1] // 2)
+
     def evaluate(self, estimate: Floats) -> Point:
         linear, log_likelihood = np.empty(len(self.y)), 0.0
         gradient, information = np.zeros(len(estimate)), np.zeros((len(estimate), len(estimate)))
-        for rows in row_blocks(*self.z.shape):
+        for rows in self._blocks():
             block, weight = self.z[rows].T, self.weights[rows]
             eta = np.matmul(estimate, block, out=linear[rows])
             loss, residuals, variances = self.distribution.derivatives(eta, self.y[rows])
@@ -60,22 +65,54 @@ class GlmLikelihood:
         """The point with Firth's penalty added: half the log determinant of the information."""
         root, gradient = point.covariance_root, point.gradient.copy()
         slopes = self.weights * self.distribution.variance_slope(point.linear) / 2
-        for rows in row_blocks(*self.z.shape):
+        for rows in self._blocks():
             gradient += (slopes[rows] * ((self.z[rows] @ root) ** 2).sum(axis=1)) @ self.z[rows]
         # The columns of the root are orthogonal, so its determinant is the product of their norms.
         objective = point.objective - float(np.log(np.linalg.norm(root, axis=0)).sum())
         return replace(point, objective=objective, gradient=gradient, may_overshoot=True)
 
-    def warm_start(self) -> Floats:
-        """Zeros, or for a long table the estimate from a sample, which saves most full passes."""
+    def warm_start(self, tolerance: float | None = None) -> Floats:
+        """Zeros, or for a long table the estimate from a sample, which saves most full passes.
+
+        `tolerance` is that of the search that will follow, as for `maximise`.
+        """
         zeros = np.zeros(self.z.shape[1])
         stride = min(sample_stride(*self.z.shape), 13)
         if stride == 1:
             return zeros
         z, y = np.asfortranarray(self.z[::stride]), self.y[::stride]
         sample = replace(self, z=z, y=y, weights=self.weights[::stride] * stride)
-        point, converged = maximise(sample, sample.warm_start(), 12, tolerance=0.05)
-        return point.estimate if converged else zeros
+        point, converged = maximise(
+            sample, sample.warm_start(SAMPLE_TOLERANCE), 12, SAMPLE_TOLERANCE
+        )
+        if not converged:
+            return zeros
+        return self._approached(sample, point, tolerance or usual_tolerance(len(self.y)))
+
+    def _approached(self, sample: "GlmLikelihood", start: Point, tolerance: float) -> Floats:
+        """A sample's estimate, moved towards that of all the rows while the steps shrink quickly.
+
+        These are Newton's steps with the sample's information, which saves most of a pass's cost.
+        """
+        root = start.covariance_root
+        before, estimate, last_move = start.estimate, start.estimate, math.inf
+        while True:
+            step = root @ (self._gradient(estimate) @ root)
+            move = sample.largest_move(start, step)
+            if not move < last_move:
+                return before
+            before, estimate, shrinkage = estimate, estimate + step, move / last_move
+            # The next move would be about this one times the shrinkage.
+            if shrinkage > 1 / 8 or 0 < move * shrinkage < tolerance / 4:
+                return estimate
+            last_move = move
+
+    def _gradient(self, estimate: Floats) -> Floats:
+        gradient = np.zeros(len(estimate)) if self.penalties is None else -self.penalties * estimate
+        for rows in self._blocks():
+            residuals = self.y[rows] - self.distribution.mean(self.z[rows] @ estimate)
+            gradient += (self.weights[rows] * residuals) @ self.z[rows]
+        return gradient
 
 
 def sample_stride(rows: int, columns: int) -> int:
