@@ -68,7 +68,9 @@ def test_each_calculator_computes_its_terms_in_cells(tmp_path, converted_folder)
         sheet = sheet_named(report(name), "Calculator")
         write_report(plain(Report((sheet,))), path := tmp_path / f"{name}.model.xlsx")
         book, (top, column) = openpyxl.load_workbook(path), position_of(sheet, "Your value")
-        for row, heading in enumerate(x, top + 1):
+        # A column of error bars is no input.
+        inputs = [each for each in x if f"y_error={each}" not in options]
+        for row, heading in enumerate(inputs, top + 1):
             book.active.cell(row, column).value = NEW[heading]
         if name == "power":
             row, _ = position_of(sheet, "Your Sales")

@@ -74,7 +74,9 @@ def assert_shown(content, summary):
     shown = [
         found[1] for cell in cells for part in cell.split("; ") if (found := FIGURE.match(part))
     ]
-    for text, number in zip(shown, figures(row[1:] for row in summary), strict=True):
+    # The analysis of variance and the groups' means may follow it.
+    wanted = figures(row[1:] for row in summary)
+    for text, number in zip(shown[: len(wanted)], wanted, strict=True):
         if text == "< 0.0001":
             assert number < 0.0001
         else:
@@ -96,7 +98,8 @@ def test_every_family_gives_the_numbers_of_fit(page, address, tmp_path):
         # A report holds every digit.
         report = io.BytesIO(ask(page, "download", name="report.xlsx", analysis=own))
         cells = figures(openpyxl.load_workbook(report)["Summary"].values)
-        assert cells == pytest.approx(figures(summary), rel=1e-7), family.name
+        wanted = figures(summary)
+        assert cells[: len(wanted)] == pytest.approx(wanted, rel=1e-7), family.name
 
 
 def test_a_workbook_is_read_checked_and_reported(page, address):

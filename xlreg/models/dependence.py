@@ -118,16 +118,16 @@ def shared_variance(
     df_within = fit.df - df_between
     if df_between < 1 or df_within < 2:
         return 1.0, 0.0
+    usual_size = float(sizes.sum() - sizes @ sizes / sizes.sum()) / max(len(sizes) - 1, 1)
+    if not (usual_size > 0 and fit.squares > 0):
+        return 1.0, 0.0
     squares = float(np.sum(np.bincount(groups, roots * fit.residuals) ** 2 / sizes))
     f = squares / df_between / (max(fit.squares - squares, 1e-12 * squares, 1e-300) / df_within)
-    usual_size = (sizes.sum() - sizes @ sizes / sizes.sum()) / (len(sizes) - 1)
     # A few wild residuals can make F large, but not the products of each group's pairs.
     scores = roots * fit.residuals / math.sqrt(fit.squares)
     first, second, fourth = (np.bincount(groups, scores**power) for power in (1, 2, 4))
     is_shared = np.sum(first**2 - second) > math.sqrt(2 * max(np.sum(second**2 - fourth), 0))
-    return f_p_value(f, df_between, df_within) if is_shared else 1.0, max(f - 1, 0) / float(
-        usual_size
-    )
+    return f_p_value(f, df_between, df_within) if is_shared else 1.0, max(f - 1, 0) / usual_size
 
 
 def without_shared(columns: Floats, roots: Floats, groups: Ints, ratio: float) -> Floats:
