@@ -21,5 +21,7 @@ if __name__ == "__main__":
         report = build_report(Y, ONE_X, model=name, options=OPTIONS.get(name, ""), live=True)
         write_report(report, folder / f"{name}.xlsx")
     write_report(build_report(Y, ONE_X), folder / "values.xlsx")
+    groups = [["Group"], *(["AB"[at % 2]] for at in range(len(Y) - 1))]
+    write_report(build_report(Y, groups, live=True), folder / "means.xlsx")
     write_report(example_reports(values=True)["tour.xlsx"], folder / "tour of values.xlsx")
     write_report(example_reports()["tour.xlsx"], folder / "tour for Calc.xlsx", host="libreoffice")
