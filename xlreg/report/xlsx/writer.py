@@ -5,6 +5,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -139,14 +140,18 @@ def _write_cells(target: ExactSheet, sheet: Sheet, format_of: Callable[[Style], 
     for content in sheet.contents:
         starting[content.top - 1].append(content)
     reaching: list[Content] = []
-    for row in range(size[0]):
-        reaching = [each for each in reaching if box_of(each).bottom > row] + starting.pop(row, [])
-        own = [formats[number] for number in styles[row].tolist()]
-        empty = set(np.flatnonzero(styles[row]).tolist())
-        for content in reaching:
-            empty.difference_update(_write_row(target, content, row, own))
-        for column in empty:
-            target.write_blank(row, column, None, own[column])
+    # Between two edges, all rows have the same contents and formats.
+    edges = sorted({edge for box in boxes for edge in (box.top - 1, box.bottom)})
+    for start, stop in pairwise(edges):
+        reaching = [each for each in reaching if box_of(each).bottom > start] + starting[start]
+        own = [formats[number] for number in styles[start].tolist()]
+        styled = np.flatnonzero(styles[start]).tolist()
+        for row in range(start, stop):
+            empty = set(styled)
+            for content in reaching:
+                empty.difference_update(_write_row(target, content, row, own))
+            for column in empty:
+                target.write_blank(row, column, None, own[column])
 
 
 def _write_row(target: ExactSheet, content: Content, row: int, formats: list[Any]) -> range:
@@ -155,11 +160,13 @@ def _write_row(target: ExactSheet, content: Content, row: int, formats: list[Any
     if isinstance(content, Formulas):
         target.save(row, left, Saved(content.values[at], formats[left], content.texts[at]))
         return range(left, left + 1)
-    cells = content.rows[at]
+    cells, numbers = content.rows[at], {}
     for column, cell in enumerate(cells, left):
-        if isinstance(content, Spill) and (at, column) == (0, left):
+        if at == 0 and column == left and isinstance(content, Spill):
             shape = box_of(content).shape
             target.save(row, column, Saved(cell, formats[column], content.text, shape))
+        elif type(cell) is float:
+            numbers[column] = cell
         elif cell is None or (isinstance(content, Values) and cell == ""):
             target.write_blank(row, column, None, formats[column])
         elif isinstance(content, Values) and isinstance(cell, str):
@@ -169,6 +176,7 @@ def _write_row(target: ExactSheet, content: Content, row: int, formats: list[Any
             target.save(row, column, Saved(VALUE, formats[column]))
         else:
             target.save(row, column, Saved(cell, formats[column]))
+    target.save_numbers(row, numbers, formats)
     return range(left, left + len(cells))
 
 
