@@ -66,6 +66,13 @@ def test_iteration_is_not_staleness(result):
     assert (found.status, found.detail[:9]) == ("match", "40 inputs")
 
 
+def test_a_filled_regression_in_a_circular_reference_is_unchecked_in_every_row(tmp_path):
+    saved = [2 * slope(Y, X) + 1e-4] * 3
+    fits = column("C", "=SLOPE($A$2:$A$21,$B$2:$B$21)+D{n}/2", saved)
+    path = build(tmp_path / "book.xlsx", ROWS, [*fits, *column("D", "=C{n}", saved)])
+    assert [each.status for each in checked(path)] == ["unchecked"] * 3
+
+
 @pytest.mark.parametrize("digits", [15, 10])
 def test_inputs_saved_to_fewer_digits_pass_though_they_cancel(result, digits):
     times = 45_000 + Y / 7e4

@@ -94,7 +94,8 @@ class Precedents:
 
     def is_circular(self, sheet: Worksheet, formula: Formula) -> bool:
         """Whether the formula is in a circular reference. Call `faults_behind` on it first."""
-        return bool(self._circular) and FormulaCell(sheet, formula) in self._circular
+        # As the sheet has it, since a formula that was filled down may come as a shared copy.
+        return FormulaCell(sheet, sheet.formulas[formula.box[:2]]) in self._circular
 
     def formulas_in(self, area: SheetArea) -> Iterator[Formula]:
         return self._index(area.sheet).within(area.box)
