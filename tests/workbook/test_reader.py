@@ -12,6 +12,7 @@ from tests.workbook.building import build, rewrite
 from xlreg.formula.cells import NA
 from xlreg.workbook.book import NOT_CALCULATED
 from xlreg.workbook.errors import UnreadableFile
+from xlreg.workbook.pages import page_of
 from xlreg.workbook.reader import read_workbook
 
 ROWS = [["y", "x"], [1.5, True], [None, NA], ["#N/A", "line\rbreak"]]
@@ -148,3 +149,16 @@ def test_a_sheet_of_many_batches_keeps_each_cell_in_its_place(tmp_path, prefix):
     rewrite(path, SHEET, respelled)
     sheet = read_workbook(path).sheet()
     assert (sheet.rows(), list(sheet.formulas)) == (rows, [(700, 3)])
+
+
+def test_only_a_sum_of_its_own_column_proves_a_total(tmp_path):
+    formulas = [("A3", "=sum($a$1:$a$2)", 4.0), ("B3", "=SUM(B1:B2)", 6.0), ("C3", "=SUM(0)", 8.0)]
+    formulas += [("D1", "=SUM(A1:C1)", 6.0), ("D3", "=SUM(A1:A2)", 4.0)]
+    path = build(tmp_path / "book.xlsx", [[1, 2, 3], [3, 4, 5]], formulas)
+
+    def filled_across(xml):
+        xml = xml.replace("<f>SUM(B1:B2)", '<f t="shared" ref="B3:C3" si="0">SUM(B1:B2)')
+        return xml.replace("<f>SUM(0)</f>", '<f t="shared" si="0"/>')
+
+    rewrite(path, SHEET, filled_across)
+    assert page_of(read_workbook(path), "Data").proofs == [(3, 1), (3, 2), (3, 3)]

@@ -52,7 +52,7 @@ class Worksheet:
         self.formulas: dict[tuple[int, int], Formula] = {}
         self.last_row = 0
         self.last_column = 0
-        self._columns: dict[int, tuple[array[int], list[Cell]]] = {}
+        self._columns: dict[int, tuple[array[int], NDArray[Any]]] = {}
         # The edges of array formulas with no saved value, whose other cells the file omits.
         self._empty_arrays = array("i")
         self.lacks_values = False
@@ -81,7 +81,7 @@ class Worksheet:
                 raise ValueError("the rows are out of order")
             if len(own):
                 numbers = array("q", rows[own].astype(np.int64).tobytes())
-                self._columns[int(columns[own[0]])] = numbers, cells[own].tolist()
+                self._columns[int(columns[own[0]])] = numbers, cells[own]
 
     @classmethod
     def holding(cls, name: str, top: int, left: int, cells: Cells) -> "Worksheet":
@@ -90,7 +90,7 @@ class Worksheet:
         sheet.fill(rows + top, columns + left, cells[rows, columns])
         return sheet
 
-    def filled_columns(self) -> Mapping[int, tuple[Sequence[int], Sequence[Cell]]]:
+    def filled_columns(self) -> Mapping[int, tuple[Sequence[int], NDArray[Any]]]:
         """The rows and the values of each column's filled cells."""
         return self._columns
 
@@ -109,7 +109,7 @@ class Worksheet:
             cells[0, : len(columns)] = [self.cell(box.top, column) for column in columns]
             return cells
         for column in columns:
-            rows, values = self._columns.get(column, ((), []))
+            rows, values = self._columns.get(column, ((), ()))
             start, stop = bisect_left(rows, box.top), bisect_right(rows, box.bottom)
             if stop - start == len(cells):
                 cells[:, column - box.left] = values[start:stop]

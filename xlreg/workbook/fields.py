@@ -81,8 +81,11 @@ def typed_columns(
 
 def _habits(column: str) -> Habits:
     """What the column proves, as 1,5 and 1.234.567 prove the decimal comma."""
-    shapes = filter(_HAS_MARK.search, set(column.translate(_SHAPE).split(FIELD_END)))
-    marks = habits_of({_LONG_RUN.sub("1111", shape) for shape in shapes}) & MARKS
+    shapes = FIELD_END.join(set(column.translate(_SHAPE).split(FIELD_END)))
+    short = set(_LONG_RUN.sub("1111", shapes).split(FIELD_END))
+    marks = habits_of(filter(_HAS_MARK.search, short)) & MARKS
+    if not _DAY_AND_MONTH.search(shapes):
+        return marks
     return marks | (habits_of(dict.fromkeys(_DAY_AND_MONTH.findall(column))) & ORDERS)
 
 

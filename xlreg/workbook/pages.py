@@ -8,6 +8,7 @@ from xlreg.data.cells.quantities import Habits
 from xlreg.data.tables.page import Page
 from xlreg.dates import DAYS_TO_1904, day_zero
 from xlreg.formula import syntax
+from xlreg.formula.addresses import column_letters
 from xlreg.formula.errors import CannotEvaluate
 from xlreg.formula.parser import parse
 from xlreg.formula.syntax import Call, Chain, Node
@@ -20,6 +21,7 @@ _SUMMARIES = re.compile(
     r"SUM|SUBTOTAL|AGGREGATE|AVERAGEA?|MEDIAN|MINA?|MAXA?|COUNTA?|(STDEV|VAR)(\.?[PS]|A)?"
 )
 _MAY_SUMMARISE = re.compile(rf"\b(?:{_SUMMARIES.pattern})\(", re.IGNORECASE)
+_LETTERS = re.compile(r"[A-Z]+")
 
 
 def open_book(
@@ -54,12 +56,19 @@ def page_of(book: Workbook, name: str) -> Page:
 
 def sums_own_column(formula: Formula, book: Workbook) -> bool:
     """Whether a cell's formula is a SUM, AVERAGE or the like of other rows of its own column."""
-    if not _MAY_SUMMARISE.search(formula.text):
+    if not (_MAY_SUMMARISE.search(formula.text) and _may_read_own_column(formula)):
         return False
     try:
         return _summarises(parse(formula.text), formula, book)
     except CannotEvaluate:
         return False
+
+
+def _may_read_own_column(formula: Formula) -> bool:
+    """A quick test, so that a long column of rows' sums is not parsed cell by cell."""
+    if formula.shift[1] or "[" in formula.text:
+        return True
+    return column_letters(formula.box.left) in _LETTERS.findall(formula.text.upper())
 
 
 def _summarises(node: Node, formula: Formula, book: Workbook) -> bool:

@@ -233,10 +233,10 @@ def _telling_columns(
 
 def _columns(page: Page, cells: Columns, block: Block, rows: Ints) -> Iterator[Column]:
     lines = [page.rows[row] for row in rows.tolist()]
-    offset = page.date_offset
-    for column, heading in block.headings.items():
+    offset, own = page.date_offset, cells.cut(rows, list(block.headings))
+    for at, (column, heading) in enumerate(block.headings.items()):
         heading = Date(heading + offset) if isinstance(heading, Date) else heading
-        read = cells.cut(rows, [column])
+        read = own.cut(slice(None), [at])
         number = page.corner[1] + column
         is_hidden, is_own = number in page.hidden_columns, number in page.prediction_columns
         yield Column(
