@@ -7,6 +7,7 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -81,9 +82,20 @@ class Effect(NamedTuple):
         return f"{self.column_name}, for {self.group}" if self.group else self.column_name
 
 
+# By the columns that count as dates. A result's findings and its first chart both ask.
+_measured_effects = WeakKeyDictionary[Fit[Any], dict[tuple[str, ...], list[Effect]]]()
+
+
 def effects_of(fit: Fit[Any], formatted_dates: Collection[str] = ()) -> list[Effect]:
     """From the largest move to the least. With classes, each column has one for each, in order."""
-    dated = [each.name for each in date_columns(fit.design, formatted_dates)]
+    dated = tuple(each.name for each in date_columns(fit.design, formatted_dates))
+    measured = _measured_effects.setdefault(fit, {})
+    if dated not in measured:
+        measured[dated] = _by_size(fit, dated)
+    return list(measured[dated])
+
+
+def _by_size(fit: Fit[Any], dated: Collection[str]) -> list[Effect]:
     runs = [
         [each._replace(group=name) for each in run]
         for name, own in (groups_of(fit) or {"": fit}).items()

@@ -23,7 +23,11 @@ export async function drawResult(root, content, handlers = {}) {
   chartsIn.set(root, charts);
 
   root.classList.add("result");
-  root.replaceChildren(...sections(content, charts, handlers));
+  const grid = root.querySelector(".result-charts") ?? element("div", "result-charts");
+  const figures = charts.map((chart) => chart.figure);
+  arrange(grid, figures);
+  const chartSection = grid.parentElement ?? element("section", "", grid);
+  arrange(root, sections(content, chartSection, handlers));
   for (const chart of charts) {
     // Each part is shown before the next is drawn.
     await new Promise((resolve) => setTimeout(resolve));
@@ -32,8 +36,19 @@ export async function drawResult(root, content, handlers = {}) {
   }
 }
 
-/** @param {Content} content @param {Chart[]} charts @param {Handlers} handlers */
-function sections(content, charts, handlers) {
+/**
+ * Sets the children, and leaves in place those that stay: a moved chart lays out all its points.
+ * @param {Element} parent @param {Element[]} children
+ */
+function arrange(parent, children) {
+  for (const old of [...parent.children]) if (!children.includes(old)) old.remove();
+  children.forEach((child, at) => {
+    if (parent.children[at] !== child) parent.insertBefore(child, parent.children[at] ?? null);
+  });
+}
+
+/** @param {Content} content @param {HTMLElement} chartSection @param {Handlers} handlers */
+function sections(content, chartSection, handlers) {
   const { findings = [], tree = [], leading = [], tables = [], comparison, predictions } = content;
   const notes = content.origin ? [{ text: content.origin }, ...content.notes] : content.notes;
   const opening = [
@@ -42,21 +57,21 @@ function sections(content, charts, handlers) {
     ...sentences("result-findings", findings, handlers),
   ];
   const drawn = (/** @type {typeof tables[0]} */ table) => drawTable(table, handlers);
-  /** @type {[string, HTMLElement[]][]} */
-  const parts = [
-    ["", comparison ? [...opening, drawn(comparison)] : opening],
-    ["", leading.map(drawn)],
-    ["", predictions ? [drawn(predictions)] : []],
-    ["", [element("div", "result-charts", ...charts.map((chart) => chart.figure))]],
-    ["The tree: follow the lines that are true", tree.length ? [drawTree(tree)] : []],
-    ["Notes", sentences("result-notes", notes, handlers)],
-    ["In figures", firstOf(tables, 16, "tables", drawn)],
+  return [
+    ...section("", comparison ? [...opening, drawn(comparison)] : opening),
+    ...section("", leading.map(drawn)),
+    ...section("", predictions ? [drawn(predictions)] : []),
+    chartSection,
+    ...section("The tree: follow the lines that are true", tree.length ? [drawTree(tree)] : []),
+    ...section("Notes", sentences("result-notes", notes, handlers)),
+    ...section("In figures", firstOf(tables, 16, "tables", drawn)),
   ];
-  return parts
-    .filter(([, children]) => children.length)
-    .map(([title, children]) =>
-      element("section", "", ...(title ? [element("h3", "", title)] : []), ...children),
-    );
+}
+
+/** A section, or none if it would be empty. @param {string} title @param {HTMLElement[]} children */
+function section(title, children) {
+  const heading = title ? [element("h3", "", title)] : [];
+  return children.length ? [element("section", "", ...heading, ...children)] : [];
 }
 
 /** @param {string} className @param {Sentence[]} all @param {Handlers} handlers */
