@@ -11,6 +11,7 @@ TABLES = (
     "terms_speed",
     "compare_speed",
     "growth",
+    "file_speed",
     "check_speed",
     "page_speed",
     "tree_accuracy",
