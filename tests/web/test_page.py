@@ -174,7 +174,7 @@ def test_a_large_file_is_asked_for_again_and_the_settings_stay(page, site):
     page.goto(site)
     drop(page, large)
     press(page, "Tick none")
-    page.get_by_label("Staff", exact=True).check()
+    page.get_by_role("checkbox", name="Staff", exact=True).check()
     settled(page)
     page.reload()
     expect(page.locator("#notice")).to_contain_text("Choose that file again")
@@ -198,7 +198,7 @@ def test_a_late_answer_never_replaces_a_newer_one(shown):
     release = held_back(shown)
     shown.get_by_label("Region", exact=True).uncheck()
     expect(shown.locator("#progress")).to_be_visible()
-    shown.get_by_label("Staff", exact=True).uncheck()
+    shown.get_by_role("checkbox", name="Staff", exact=True).uncheck()
     assert estimates(shown) == near(PRICE)
     release()
     shown.wait_for_timeout(500)
@@ -257,7 +257,7 @@ def test_users_text_stays_text(page, serve):
         assert page.locator("main :is(img, script, a), #file img").count() == 0
     assert estimates(page) == near(PRICE, ~WEST)
     expect(page.locator("#file b")).to_have_text(f"{MARKUP}.csv")
-    expect(page.get_by_label(MARKUP, exact=True)).to_be_checked()
+    expect(page.get_by_role("checkbox", name=MARKUP, exact=True)).to_be_checked()
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(320, "dark"), (1280, "light")])
