@@ -12,6 +12,7 @@ from xlreg.messages.notes import Words
 from xlreg.messages.wording import shortened
 from xlreg.models.arrays import Ints
 from xlreg.models.tree import Branch, Condition, LevelSet, Tree
+from xlreg.models.tree.batch import Batch
 from xlreg.models.tree.cuts import first_best
 from xlreg.models.tree.sample import Training
 from xlreg.models.tree.sdr import sdr_cuts
@@ -23,17 +24,17 @@ FORMULA = "SDR = sd of all rows - Σ (share of the rows × sd of the branch), wi
 def split_by_hand(design: Design, tree: Tree) -> list[Section]:
     """Every column's best cut with its arithmetic, and the split that the tree took."""
     predictors = design.encoding.predictors
-    data, unit = Training.of(
-        design.x, design.y, design.weights, predictors, const=True, is_share=False
-    )
+    data = Training.of(design.x, design.y, design.weights, predictors, const=True, is_share=False)
     everyone = np.arange(len(design.y))
-    whole = data.sd(everyone) * unit
+    root = Batch.of(data, [everyone])
+    [(total, whole)] = root.weights_and_sds()
+    whole *= data.unit
 
     def figures(rows: Ints) -> tuple[float, float, float, float]:
         """The count, mean, sd, and share times sd."""
-        weights, sd = data.weights[rows], data.sd(rows) * unit
-        mean = np.average(data.y[rows], weights=weights) * unit
-        return len(rows), mean, sd, weights.sum() / data.weights.sum() * sd
+        [(weight, sd)] = Batch.of(data, [rows]).weights_and_sds()
+        mean = np.average(data.y[rows], weights=data.weights[rows]) * data.unit
+        return len(rows), mean, sd * data.unit, weight / total * sd * data.unit
 
     def worked(at: int, branches: Iterable[Condition]) -> tuple[list[list[Entry]], float]:
         """A row for each branch, with the SDR beside the first, and that SDR."""
@@ -51,13 +52,13 @@ def split_by_hand(design: Design, tree: Tree) -> list[Section]:
     by_level: list[list[Entry]] = []
     offers = []
     for at, predictor in enumerate(predictors):
-        cuts = sdr_cuts(data, everyone, [at]) if whole else []
-        if not cuts:
+        cut = sdr_cuts(root, [at])[0] if whole else None
+        if cut is None:
             in_two.append(
                 [shortened(predictor.name), f"No cut: {'x' if whole else 'y'} is constant"]
             )
             continue
-        left, right = cuts[0].conditions(data, everyone)
+        left, right = cut.conditions(data, everyone)
         rows, sdr = worked(at, (left, right))
         in_two += rows
         offers.append((sdr, left))

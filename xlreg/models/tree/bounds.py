@@ -5,7 +5,7 @@ import numpy as np
 from xlreg.models.arrays import Floats, Mask
 from xlreg.models.linear import LinearFit
 from xlreg.models.tree.sample import power_of_two
-from xlreg.models.tree.structure import UNBOUNDED
+from xlreg.models.tree.structure import UNBOUNDED, Equation
 
 # A test holds out a quarter of the rows and at least three, and leaves over twice as many to fit.
 FEWEST_HELD, FEWEST_ROWS = 3, 10
@@ -16,21 +16,32 @@ CLOSE_MARGIN = 2
 
 
 def leaf_bounds(
-    fit: LinearFit, x: Floats, y: Floats, weights: Floats | None, is_root: bool
+    fit: LinearFit | Equation,
+    x: Floats,
+    y: Floats,
+    weights: Floats | None,
+    const: bool,
+    is_root: bool,
 ) -> tuple[float, float]:
     """The lowest and highest y, each moved out as far as the equation has shown that it holds."""
     low, high = float(y.min()), float(y.max())
-    if not fit.df_model or (len(y) < FEWEST_ROWS and not is_root):
+    if len(y) < FEWEST_ROWS and not is_root:
         return low, high
-    unit, terms = power_of_two(y), fit.basis.rows(x)
+    if isinstance(fit, Equation):
+        terms, is_exact = np.column_stack([np.ones((len(y), int(const))), fit.terms(x)]), False
+    else:
+        terms, is_exact = fit.basis.rows(x), fit.is_exact
+    unit, rank = power_of_two(y), terms.shape[1]
+    if rank == const:
+        return low, high
     # Rounded, so that replicates, and rows that differ only by rounding, are held out together.
     fitted = fit.predict(x) / unit
     places = np.round((fitted - fitted.min()) / (np.ptp(fitted) or 1.0), 9)
     steps = np.unique(places)
     # A search can find a few rows that lie on a line by chance, but the root was not searched for.
-    if fit.is_exact and len(steps) >= fit.basis.rank + (2 if is_root else FEWEST_ROWS - 2):
+    if is_exact and len(steps) >= rank + (2 if is_root else FEWEST_ROWS - 2):
         return -UNBOUNDED, UNBOUNDED
-    if len(steps) < max(FEWEST_ROWS, 2 * fit.basis.rank):
+    if len(steps) < max(FEWEST_ROWS, 2 * rank):
         return low, high
     held = max(FEWEST_HELD, len(steps) // 4)
     roots = np.ones(len(y)) if weights is None else np.sqrt(weights / weights.max())

@@ -41,9 +41,15 @@ class Cut:
         )
 
 
+def first_bests(scores: Floats, scale: Floats | float) -> Ints:
+    """In each row, the position of the first score that ties with the greatest."""
+    least = scores.max(axis=-1) - TIE * scale
+    return np.asarray((scores >= least[..., None]).argmax(axis=-1))
+
+
 def first_best(scores: Floats, scale: float) -> int:
-    """The position of the first score that ties with the greatest."""
-    return int((scores >= scores[scores.argmax()] - TIE * scale).argmax())
+    """The same for one row of scores."""
+    return int(first_bests(scores, scale))
 
 
 def _ranking(scores: Floats) -> Ints:

@@ -8,13 +8,13 @@ from xlreg.models.likelihood import LikelihoodFit
 from xlreg.models.linear import LinearFit, fit_linear
 from xlreg.models.logistic import fit_logistic
 from xlreg.models.predictors import Predictor
-from xlreg.models.tree.bounds import leaf_bounds, widened
+from xlreg.models.tree.bounds import FEWEST_ROWS, leaf_bounds, widened
 from xlreg.models.tree.conditions import Condition, narrowed, within
 from xlreg.models.tree.growing import Node, grow, prune
 from xlreg.models.tree.node_fit import RIDGE
 from xlreg.models.tree.sample import Training
 from xlreg.models.tree.settings import TreeSettings
-from xlreg.models.tree.structure import UNBOUNDED, Branch, Leaf, Tree
+from xlreg.models.tree.structure import UNBOUNDED, Branch, Equation, Leaf, Tree
 
 # The nearest that a probability comes to 0 or 1, so that Excel's 15 digits still tell them apart.
 LEAST_PROBABILITY = 1e-15
@@ -30,50 +30,73 @@ def fit_tree(
     weights: Floats | None = None,
 ) -> Tree:
     """The tree. Weights are positive. For logistic leaves y is a share of `weights` trials."""
+    return fit_trees(x, y, predictors, settings, [len(y)], const=const, weights=weights)[0]
+
+
+def fit_trees(
+    x: Floats,
+    y: Floats,
+    predictors: tuple[Predictor, ...],
+    settings: TreeSettings,
+    sizes: list[int],
+    *,
+    const: bool = True,
+    weights: Floats | None = None,
+) -> list[Tree]:
+    """A tree for each of several tables, which lie one under another and have `sizes` rows."""
     if settings.leaf == "constant" and not const:
         raise NoAnswer("With leaf=constant a leaf holds only an intercept, so const must be TRUE.")
-    data, unit = Training.of(x, y, weights, predictors, const, settings.leaf == "logit")
-    grown = grow(data, settings)
+    data = Training.of(x, y, weights, predictors, const, settings.leaf == "logit")
+    tables = np.split(np.arange(len(y)), np.cumsum(sizes)[:-1])
+    grown = grow(data, tables, settings)
     if settings.prune:
         prune(grown)
 
-    places = _places(grown)
-    nodes: list[Branch | Leaf] = []
-    waiting: list[tuple[Ints, tuple[Condition, ...]]] = [(np.arange(len(y)), ())]
-    for node in (grown[at] for at in places):
-        rows, path = waiting.pop()
-        if not node.sides:
-            own = slice(None) if len(rows) == len(y) else rows
-            table = x[own], y[own], None if weights is None else weights[own]
-            solve = _logistic_leaf if settings.leaf == "logit" else _linear_leaf
-            fit, lowest, highest = solve(*table, const, node, settings)
-            nodes.append(Leaf(fit, len(rows), lowest, highest, path))
-            continue
-        (left_if, left), (right_if, right) = node.sides
-        left_if, right_if = within(path, left_if), within(path, right_if)
-        goes_left = left_if.holds(data.values[left_if.predictor][rows])
-        share = np.average(goes_left, weights=data.weights[rows])
-        sd_after = share * grown[left].sd + (1 - share) * grown[right].sd
-        error_after = grown[left].error + grown[right].error
-        gains = (
-            float(max(node.sd - sd_after, 0) * unit),
-            0.0 if node.is_exact or not node.error else float(1 - error_after / node.error),
-        )
-        nodes.append(Branch(left_if, right_if, places[left], places[right], len(rows), *gains))
-        waiting.append((rows[~goes_left], narrowed(path, right_if)))
-        waiting.append((rows[goes_left], narrowed(path, left_if)))
-    return Tree(tuple(nodes), predictors, settings)
+    def leaf(node: Node, rows: Ints, path: tuple[Condition, ...]) -> Leaf:
+        own = slice(None) if len(rows) == len(y) else rows
+        table = x[own], y[own], None if weights is None else weights[own]
+        solve = _logistic_leaf if settings.leaf == "logit" else _linear_leaf
+        fit, lowest, highest = solve(*table, const, node, settings)
+        return Leaf(fit, len(rows), lowest, highest, path)
+
+    def tree(root: int) -> Tree:
+        places = _places(grown, root)
+        nodes: list[Branch | Leaf] = []
+        waiting: list[tuple[Ints, tuple[Condition, ...]]] = [(tables[root], ())]
+        for node in (grown[at] for at in places):
+            rows, path = waiting.pop()
+            if node.cut is None:
+                nodes.append(leaf(node, rows, path))
+                continue
+            left_if, right_if = (within(path, each) for each in node.cut.conditions(data, rows))
+            left, right = node.sides
+            gains = _gains(node, grown[left], grown[right], data.unit)
+            nodes.append(Branch(left_if, right_if, places[left], places[right], len(rows), *gains))
+            waiting.append((rows[~node.cut.goes_left], narrowed(path, right_if)))
+            waiting.append((rows[node.cut.goes_left], narrowed(path, left_if)))
+        return Tree(tuple(nodes), predictors, settings)
+
+    return [tree(root) for root in range(len(sizes))]
 
 
-def _places(grown: list[Node]) -> dict[int, int]:
+def _places(grown: list[Node], root: int) -> dict[int, int]:
     """Numbers the nodes that pruning left: each one, then its left side, then its right."""
     places: dict[int, int] = {}
-    waiting = [0]
+    waiting = [root]
     while waiting:
         at = waiting.pop()
         places[at] = len(places)
-        waiting += [side for _, side in reversed(grown[at].sides)]
+        waiting += reversed(grown[at].sides)
     return places
+
+
+def _gains(node: Node, left: Node, right: Node, unit: float) -> tuple[float, float]:
+    """How far a split lowers the sd of y, and the share of the error that it removes."""
+    share = left.weight / node.weight
+    sd_reduction = float(max(node.sd - (share * left.sd + (1 - share) * right.sd), 0) * unit)
+    if node.is_exact or not node.error:
+        return sd_reduction, 0.0
+    return sd_reduction, float(1 - (left.error + right.error) / node.error)
 
 
 def _terms_to_use(width: int, node: Node, settings: TreeSettings) -> Mask:
@@ -82,21 +105,35 @@ def _terms_to_use(width: int, node: Node, settings: TreeSettings) -> Mask:
     return use
 
 
-def _linear_leaf(
+def _full_fit(
     x: Floats, y: Floats, weights: Floats | None, const: bool, node: Node, settings: TreeSettings
-) -> tuple[LinearFit, float, float]:
+) -> LinearFit:
     use = _terms_to_use(x.shape[1], node, settings)
     fit = fit_linear(x, y, const=const, weights=weights, use=use)
     if node.is_exact and not fit.is_exact and settings.leaf == "linear":
         # The search sees about seven digits of y, and smaller terms may complete an exact fit.
         full = fit_linear(x, y, const=const, weights=weights)
         fit = full if full.is_exact and full.df else fit
+    return fit
+
+
+def _linear_leaf(
+    x: Floats, y: Floats, weights: Floats | None, const: bool, node: Node, settings: TreeSettings
+) -> tuple[LinearFit | Equation, float, float]:
+    # Nobody reads a forest's equations. Only a full fit can tell that one is exact, and that
+    # matters only where it would lift the bounds.
+    may_be_unbounded = node.is_exact and (len(y) >= FEWEST_ROWS or not node.depth)
+    fit: LinearFit | Equation
+    if settings.in_forest and node.equation is not None and not may_be_unbounded:
+        fit = node.equation
+    else:
+        fit = _full_fit(x, y, weights, const, node, settings)
     if not settings.clip:
         return fit, -UNBOUNDED, UNBOUNDED
     if not settings.prune:
         # An unpruned tree is plain M5, which tests no bounds.
         return fit, float(y.min()), float(y.max())
-    low, high = leaf_bounds(fit, x, y, weights, is_root=not node.depth)
+    low, high = leaf_bounds(fit, x, y, weights, const, is_root=not node.depth)
     return fit, *(widened(low, high, y) if node.is_close else (low, high))
 
 

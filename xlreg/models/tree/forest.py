@@ -7,13 +7,14 @@ import numpy as np
 from xlreg.models.arrays import Floats, Ints, Mask
 from xlreg.models.predictors import Predictor
 from xlreg.models.replicates import fixed_order, merge, replicate_groups
-from xlreg.models.tree.finishing import fit_tree
+from xlreg.models.tree.finishing import fit_tree, fit_trees
 from xlreg.models.tree.sample import power_of_two
 from xlreg.models.tree.settings import TreeSettings
 from xlreg.models.tree.structure import Tree
 
 # Importance is measured on at most this many of the rows that a tree did not see.
 MOST_SHUFFLED = 1000
+MOST_CELLS_TOGETHER = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,23 +76,51 @@ def fit_forest(
         examples, y, weights = merge(groups[order], y, weights, is_logit)
         x = x[examples]
 
-    def grown(rows: Ints, weights: Floats, settings: TreeSettings) -> Tree:
-        return fit_tree(x[rows], y[rows], predictors, settings, const=const, weights=weights[rows])
+    def has_split(settings: TreeSettings) -> bool:
+        return len(fit_tree(x, y, predictors, settings, const=const, weights=weights).leaves) > 1
 
-    # A row drawn twice counts as two observations, so trees grow deep. That pays where y has a
-    # shape to find. Where one tree finds none, the SDR trees take such a row once, with twice the
-    # weight. To a logistic leaf weights are observations too, so its trees take the row just once.
-    is_flat = len(grown(np.arange(len(y)), weights, settings).leaves) == 1
-    random, trees, unseen = np.random.RandomState(0), [], []
-    for number in range(count):
-        kind = replace(settings, split="sdr" if number % 2 else "model", in_forest=True)
-        drawn = random.randint(len(y), size=len(y))
-        times = np.bincount(drawn, minlength=len(y))
-        if is_flat and is_logit:
-            trees.append(grown(np.flatnonzero(times), weights, kind))
-        elif is_flat and kind.split == "sdr":
-            trees.append(grown(np.flatnonzero(times), weights * times, kind))
-        else:
-            trees.append(grown(drawn, weights, kind))
-        unseen.append(times[places] == 0)
-    return Forest(tuple(trees), tuple(unseen))
+    # Deeper splits can only add to what the first one saves, so that one often settles it.
+    is_flat = settings.max_depth == 0 or not (
+        has_split(replace(settings, max_depth=1)) or has_split(settings)
+    )
+    random, trees, unseen = np.random.RandomState(0), {}, {}
+    # Trees that grow together share numpy's calls, but each needs a copy of the table.
+    together = 2 * max(1, MOST_CELLS_TOGETHER // x.size)
+    for start in range(0, count, together):
+        numbers = range(start, min(start + together, count))
+        draws = {number: random.randint(len(y), size=len(y)) for number in numbers}
+        for split, own in (("model", numbers[::2]), ("sdr", numbers[1::2])):
+            if not own:
+                continue
+            kind = replace(settings, split=split, in_forest=True)
+            samples = [_sample(draws[number], weights, kind, is_flat) for number in own]
+            rows, shares = (np.concatenate(each) for each in zip(*samples, strict=True))
+            sizes = [len(each) for each, _ in samples]
+            grown = fit_trees(
+                x[rows], y[rows], predictors, kind, sizes, const=const, weights=shares
+            )
+            trees.update(zip(own, grown))
+            unseen.update(
+                {
+                    number: np.bincount(draws[number], minlength=len(y))[places] == 0
+                    for number in own
+                }
+            )
+    return Forest(tuple(trees[n] for n in range(count)), tuple(unseen[n] for n in range(count)))
+
+
+def _sample(
+    drawn: Ints, weights: Floats, settings: TreeSettings, is_flat: bool
+) -> tuple[Ints, Floats]:
+    """The rows that a tree grows on, and their weights.
+
+    A row drawn twice counts as two observations, so trees grow deep. That pays where y has a
+    shape to find. Where one tree finds none, the SDR trees take such a row once, with twice the
+    weight. To a logistic leaf weights are observations too, so its trees take the row just once.
+    """
+    rows, times = np.unique(drawn, return_counts=True)
+    if is_flat and settings.leaf == "logit":
+        return rows, weights[rows]
+    if is_flat and settings.split == "sdr":
+        return rows, weights[rows] * times
+    return drawn, weights[drawn]

@@ -1,19 +1,21 @@
-"""Growing a tree from the root down, and pruning it from the leaves up."""
+"""Growing trees from the root down, a whole level at a time, and pruning from the leaves up."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from xlreg.models.arrays import Ints
 from xlreg.models.replicates import replicate_groups
-from xlreg.models.tree.conditions import Condition
+from xlreg.models.tree.batch import Batch, in_batches
 from xlreg.models.tree.cuts import TIE, Cut, first_best
-from xlreg.models.tree.model_split import model_cuts
-from xlreg.models.tree.node_fit import RIDGE, NodeFit, linear_node_fit, logistic_node_fit
+from xlreg.models.tree.model_split import ModelSearch, model_cuts
+from xlreg.models.tree.node_fit import RIDGE, NodeFit, node_fits
 from xlreg.models.tree.sample import Training
 from xlreg.models.tree.sdr import sdr_cuts
 from xlreg.models.tree.settings import TreeSettings
+from xlreg.models.tree.structure import Equation
 
 # A tree that will be pruned stops growing after so many splits in a row that save
 # under half their charge. SDR takes no notice of the equations, so it may need several tries.
@@ -36,20 +38,23 @@ SMALL_ROWS, SMALL_SURCHARGE = 100, 0.5
 class Node:
     depth: int
     terms: Ints
+    equation: Equation | None
     is_exact: bool
     is_close: bool
     # The squared error or deviance of the node's own equation, and as expected on new rows.
     error: float
     cost: float
     # Measured only once the node is in the tree, as most are tried and dropped.
+    weight: float = 0.0
     sd: float = 0.0
     # What its split must save to be kept.
     charge: float = 0.0
-    # For each side, its condition and its position among the nodes. A leaf has none.
-    sides: list[tuple[Condition, int]] = field(default_factory=list)
+    # Its cut, and the positions of its sides among the nodes. A leaf has neither.
+    cut: Cut | None = None
+    sides: list[int] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _OpenNode:
     """A node that may yet be split, with the arrays that are dropped once that is settled."""
 
@@ -58,6 +63,9 @@ class _OpenNode:
     # The same rows in the table that has one row for each group of replicates.
     distinct: Ints
     fit: NodeFit
+    # The position of its tree's root, and the splits in a row above it that saved little.
+    root: int = 0
+    idle: int = 0
 
 
 @dataclass(frozen=True)
@@ -68,45 +76,46 @@ class _Split:
     charge: float
 
 
-def grow(data: Training, settings: TreeSettings) -> list[Node]:
-    """The root comes first, and every node before its sides."""
+def grow(data: Training, tables: list[Ints], settings: TreeSettings) -> list[Node]:
+    """A tree on each table's rows. The roots come first, and every node before its sides."""
     grower = _Grower(data, settings)
-    # Each node waits with the number of splits in a row above it that saved little.
-    waiting = [(grower.open_node(np.arange(len(data.y)), 0), 0)]
-    nodes = [waiting[0][0].node]
-    while waiting:
-        current, idle = waiting.pop()
-        node = current.node
-        node.sd = data.sd(current.rows)
-        if grower.stops(current, nodes[0].sd) or grower.is_hopeless(current, idle):
-            continue
-        splits = [grower.split(current, cut) for cut in grower.cuts(current)]
-        if not splits:
-            continue
-        best = splits[first_best(-np.array([one.cost + one.charge for one in splits]), node.cost)]
-        node.charge = best.charge + best.cost - sum(side.node.cost for side in best.sides)
-        idle = 0 if node.cost - best.cost > best.charge / 2 else idle + 1
-        for condition, side in zip(
-            best.cut.conditions(data, current.rows), best.sides, strict=True
-        ):
-            node.sides.append((condition, len(nodes)))
-            nodes.append(side.node)
-            waiting.append((side, idle))
+    level = [replace(each, root=at) for at, each in enumerate(grower.open_nodes(tables, 0))]
+    nodes = [each.node for each in level]
+    while level:
+        sizes = in_batches(data, [each.rows for each in level], Batch.weights_and_sds)
+        for each, (weight, sd) in zip(level, sizes, strict=True):
+            each.node.weight, each.node.sd = weight, sd
+        parents = [
+            each
+            for each in level
+            if not grower.stops(each, nodes[each.root].sd)
+            and not grower.is_hopeless(each, len(tables[each.root]))
+        ]
+        level = []
+        for parent, best in grower.best_splits(parents):
+            node = parent.node
+            node.charge = best.charge + best.cost - sum(side.node.cost for side in best.sides)
+            node.cut, node.sides = best.cut, [len(nodes), len(nodes) + 1]
+            idle = 0 if node.cost - best.cost > best.charge / 2 else parent.idle + 1
+            for side in best.sides:
+                side.root, side.idle = parent.root, idle
+                nodes.append(side.node)
+                level.append(side)
     return nodes
 
 
 def prune(nodes: list[Node]) -> None:
     """Keeps a split only where all that lies below it saves more than the split is charged."""
     for node in reversed(nodes):
-        divided = node.charge + sum(nodes[at].cost for _, at in node.sides)
+        divided = node.charge + sum(nodes[at].cost for at in node.sides)
         if node.sides and divided < node.cost * (1 - TIE):
             node.cost = divided
         else:
-            node.sides = []
+            node.cut, node.sides = None, []
 
 
 class _Grower:
-    """Finds and scores the splits of a node.
+    """Finds and scores the splits of the nodes at one depth.
 
     SDR and the stopping rules see every row. Equations are judged with replicates as one.
     """
@@ -121,17 +130,20 @@ class _Grower:
         self.groups = replicate_groups(data.x, data.y, data.predictors) if merges else None
         self.merged = data if self.groups is None else data.merged(self.groups, self.is_logit)
 
-    def open_node(self, rows: Ints, depth: int) -> _OpenNode:
+    def open_nodes(self, nodes: list[Ints], depth: int) -> list[_OpenNode]:
+        groups = self.groups
+        distinct = nodes if groups is None else [np.unique(groups[rows]) for rows in nodes]
+        fits = node_fits(self.merged, distinct, self.settings, are_roots=not depth)
+        return [self._opened(*each, depth) for each in zip(nodes, distinct, fits, strict=True)]
+
+    def _opened(self, rows: Ints, distinct: Ints, fit: NodeFit, depth: int) -> _OpenNode:
         data, groups = self.data, self.groups
-        distinct = rows if groups is None else np.unique(groups[rows])
-        fit_node = logistic_node_fit if self.is_logit else linear_node_fit
-        fit = fit_node(self.merged, distinct, self.settings)
         error = fit.error
         if groups is not None and not self.is_logit:
             within = data.y[rows] - self.merged.y[groups[rows]]
             error += float(data.weights[rows] @ within**2)
         terms = fit.order[: fit.size + fit.added]
-        node = Node(depth, terms, fit.is_exact, fit.is_close, error, fit.cost)
+        node = Node(depth, terms, fit.equation, fit.is_exact, fit.is_close, error, fit.cost)
         return _OpenNode(node, rows, distinct, fit)
 
     def stops(self, current: _OpenNode, root_sd: float) -> bool:
@@ -144,52 +156,83 @@ class _Grower:
             or current.node.sd < settings.sd_fraction * root_sd * (1 - TIE)
         )
 
-    def is_hopeless(self, current: _OpenNode, idle: int) -> bool:
+    def is_hopeless(self, current: _OpenNode, root_rows: int) -> bool:
         """Whether to save the time of growing what would be pruned away."""
         # Constant leaves cannot see a pattern that only shows after two splits.
         patience = PATIENCE[self.settings.split] + (self.settings.leaf == "constant")
-        is_tiny = len(current.rows) < LEAST_SHARE * len(self.data.y)
-        return self.settings.prune and (current.node.is_exact or idle == patience or is_tiny)
+        is_idle, is_tiny = current.idle == patience, len(current.rows) < LEAST_SHARE * root_rows
+        return self.settings.prune and (current.node.is_exact or is_idle or is_tiny)
 
-    def cuts(self, current: _OpenNode) -> list[Cut]:
-        split = self.settings.split
-        cuts = [] if split == "model" else sdr_cuts(self.data, current.rows)
+    def best_splits(self, parents: list[_OpenNode]) -> Iterator[tuple[_OpenNode, _Split]]:
+        """Each of the nodes that has a cut, with its best split."""
+        if not parents:
+            return
+        offers = list(zip(parents, self._cuts(parents), strict=True))
+        rows = [
+            parent.rows[chosen]
+            for parent, cuts in offers
+            for cut in cuts
+            for chosen in (cut.goes_left, ~cut.goes_left)
+        ]
+        sides = iter(self.open_nodes(rows, parents[0].node.depth + 1))
+        for parent, cuts in offers:
+            splits = [self._split(parent, cut, [next(sides), next(sides)]) for cut in cuts]
+            if len(splits) > 1:
+                scores = -np.array([one.cost + one.charge for one in splits])
+                yield parent, splits[first_best(scores, parent.node.cost)]
+            elif splits:
+                yield parent, splits[0]
+
+    def _cuts(self, parents: list[_OpenNode]) -> list[list[Cut]]:
+        """For each node, the cuts whose sides are worth fitting."""
+        settings, split = self.settings, self.settings.split
+        by_sdr: list[Cut | None] = [None] * len(parents)
+        if split != "model":
+            by_sdr = in_batches(self.data, [each.rows for each in parents], sdr_cuts)
+        kept = [[cut] if cut and split == "sdr" else [] for cut in by_sdr]
         # The sd of a yes/no y depends on its mean alone, so SDR is blind to a change of slope.
-        if split == "sdr" and not (self.is_logit and self.settings.prune):
-            return cuts
-        has_shortlist = self.settings.prune and len(self.data.y) <= MOST_ROWS_FOR_SHORTLIST
-        wanted = (
-            SHORTLIST if has_shortlist and split != "sdr" and not self.settings.in_forest else 1
-        )
-        ridge = RIDGE if self.is_logit else 0.0
-        rival, kept = (cuts[0], []) if cuts and split == "auto" else (None, cuts)
-        least, count = -math.inf, len(current.distinct)
-        if rival and current.node.depth and self.settings.leaf == "linear":
-            # Two equations gain less on new rows than on their own, so this is the most hopeful.
-            charge = self._charge("model", count, current.node.depth)
-            least = charge / (count + charge)
-        if self.groups is None:
-            return kept + model_cuts(
-                self.data, current.rows, current.fit, ridge, wanted, rival, least
-            )
-        places = current.distinct.searchsorted(self.groups[current.rows])
-        if rival:
-            rival = replace(rival, goes_left=np.bincount(places, rival.goes_left) > 0)
-        found = model_cuts(self.merged, current.distinct, current.fit, ridge, wanted, rival, least)
-        return kept + [replace(cut, goes_left=cut.goes_left[places]) for cut in found]
+        if split == "sdr" and not (self.is_logit and settings.prune):
+            return kept
+        has_shortlist = settings.prune and len(self.data.y) <= MOST_ROWS_FOR_SHORTLIST
+        wanted = SHORTLIST if has_shortlist and split != "sdr" and not settings.in_forest else 1
+        searches = [
+            self._search(parent, cut if split == "auto" else None)
+            for parent, cut in zip(parents, by_sdr, strict=True)
+        ]
+        found = model_cuts(self.merged, searches, RIDGE if self.is_logit else 0.0, wanted)
+        for parent, cuts, own in zip(parents, kept, found, strict=True):
+            places = self._distinct_places(parent)
+            cuts += [Cut(cut.predictor, cut.goes_left[places], cut.found_by) for cut in own]
+        return kept
 
-    def split(self, parent: _OpenNode, cut: Cut) -> _Split:
+    def _search(self, parent: _OpenNode, rival: Cut | None) -> ModelSearch:
+        least, count = -math.inf, len(parent.distinct)
+        if rival and parent.node.depth and self.settings.leaf == "linear":
+            # Two equations gain less on new rows than on their own, so this is the most hopeful.
+            charge = self._charge("model", count, parent.node.depth)
+            least = charge / (count + charge)
+        if rival and self.groups is not None:
+            goes_left = np.zeros(count, dtype=bool)
+            goes_left[self._distinct_places(parent)] = rival.goes_left
+            rival = replace(rival, goes_left=goes_left)
+        return ModelSearch(parent.distinct, parent.fit, rival, least)
+
+    def _distinct_places(self, parent: _OpenNode) -> Ints | slice:
+        """The place of each of the node's rows among its distinct ones."""
+        if self.groups is None:
+            return slice(None)
+        return np.asarray(parent.distinct.searchsorted(self.groups[parent.rows]))
+
+    def _split(self, parent: _OpenNode, cut: Cut, sides: list[_OpenNode]) -> _Split:
         node, losses, count = parent.node, parent.fit.losses, len(parent.distinct)
         # In a tiny table, the full shrinkage would rule out even a perfect first split.
         parent_rows = PARENT_ROWS if node.depth else min(PARENT_ROWS, count / 10)
-        sides, cost = [], 0.0
-        for chosen in (cut.goes_left, ~cut.goes_left):
-            side = self.open_node(parent.rows[chosen], node.depth + 1)
+        total, cost = losses.sum() or 1.0, 0.0
+        for side, chosen in zip(sides, (cut.goes_left, ~cut.goes_left), strict=True):
             own = chosen if self.groups is None else parent.distinct.searchsorted(side.distinct)
-            unsplit = node.cost * float(losses[own].sum() / (losses.sum() or 1.0))
+            unsplit = node.cost * float(losses[own].sum() / total)
             shrinkage = parent_rows / (len(side.distinct) - 1 + parent_rows)
             cost += (1 - shrinkage) * side.node.cost + shrinkage * unsplit
-            sides.append(side)
         variance = 1.0 if self.is_logit else cost / count
         return _Split(cut, sides, cost, self._charge(cut.found_by, count, node.depth) * variance)
 

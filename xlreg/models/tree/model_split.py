@@ -4,8 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlreg.models.arrays import Floats, Ints, Mask
-from xlreg.models.tree.cuts import TIE, Cut, every_level_set, first_best, likely_level_sets
+from xlreg.models.arrays import Floats, Ints, Mask, row_blocks
+from xlreg.models.tree.batch import Batch, chunks, in_batches, padded, similar_sizes
+from xlreg.models.tree.cuts import (
+    TIE,
+    Cut,
+    every_level_set,
+    first_best,
+    first_bests,
+    likely_level_sets,
+)
 from xlreg.models.tree.node_fit import NodeFit
 from xlreg.models.tree.sample import Training
 
@@ -20,82 +28,129 @@ COLUMNS_REFINED = 3
 ROUNDS, GAPS_A_ROUND = 10, 6
 # Among more rows than this, a cut with under this share of the best gain is out of the running.
 MANY_ROWS, CLOSE_GAIN = 256, 0.85
-# Past so many values, only the best columns keep their first scan for refining.
-MOST_CELLS_KEPT = 200_000
-# Rows are visited in sorted order within pieces of this size, which fit the processor's cache.
-PIECE_ROWS = 32_768
-# The rows of one piece in order of value, and those values.
-_Piece = tuple[Ints, Floats]
 
 
-class _Scan(NamedTuple):
-    """One column's thresholds, as far as they have been tried."""
+class ModelSearch(NamedTuple):
+    """A node whose cuts are wanted."""
 
-    # The lowest value on the right, for each cut that leaves both sides enough rows.
-    cuts: Floats
-    pieces: list[_Piece]
-    # Positions in `cuts`, with the sums of the rows left of each and the errors of both sides.
+    rows: Ints
+    fit: NodeFit
+    # A cut of another kind, and the least gain that could pay.
+    rival: Cut | None
+    least: float
+
+
+class _Scans(NamedTuple):
+    """The thresholds of several columns in several nodes. A scan is one column in one node."""
+
+    # By scan, the rows of the sides' table in order of value.
+    order: Ints
+    # For each cut that leaves both sides enough rows, the flat place in `order` of its right side.
+    cuts: Ints
+    # Rising positions in `cuts`, with the sums of the rows left of each and both sides' errors.
     tried: Ints
     grams: Floats
     errors: Floats
 
-    def best(self) -> tuple[float, float]:
-        """The greatest gain, and its cut."""
-        left, right = self.errors
-        gains = 1 - (left + right)
+    @property
+    def owners(self) -> Ints:
+        """The scan that each tried cut belongs to."""
+        return self.cuts[self.tried] // self.order.shape[1]
+
+    def best(self) -> tuple[Floats, Ints]:
+        """Each scan's greatest gain, or -inf if it has no cut, and the first row right of it."""
+        owners, (left, right) = self.owners, self.errors
+        ranks = _ranks_within(owners)
+        gains = np.full((len(self.order), ranks.max(initial=0) + 1), -np.inf)
+        rows = np.zeros(gains.shape, dtype=np.intp)
+        gains[owners, ranks] = 1 - (left + right)
+        rows[owners, ranks] = self.order.take(self.cuts[self.tried])
         # Near an exact bend, one row changes the error by very little.
-        at = first_best(gains, max(1 - gains.max(), 1e-3))
-        return gains[at], self.cuts[self.tried[at]]
+        at = np.arange(len(gains)), first_bests(gains, np.maximum(1 - gains.max(axis=1), 1e-3))
+        return gains[at], rows[at]
+
+    def only(self, is_kept: Mask) -> "_Scans":
+        """With the tried cuts of only some scans."""
+        own = is_kept[self.owners]
+        return _Scans(self.order, self.cuts, self.tried[own], self.grams[own], self.errors[:, own])
 
 
 def model_cuts(
-    data: Training,
-    rows: Ints,
-    fit: NodeFit,
-    ridge: float,
-    wanted: int,
-    rival: Cut | None = None,
-    least: float = -np.inf,
-) -> list[Cut]:
-    """Up to `wanted` cuts, best first, each the best one of its column.
+    data: Training, searches: list[ModelSearch], ridge: float, wanted: int
+) -> list[list[Cut]]:
+    """For each node up to `wanted` cuts, best first, each the best one of its column.
 
-    A `rival` comes before them. But among many rows, chance cannot explain a much lower gain, so
+    A rival comes before them. But among many rows, chance cannot explain a much lower gain, so
     there a cut that falls behind is dropped, which saves fitting its sides. So is any cut
-    whose gain is under the `least` that could pay.
+    whose gain is under the least that could pay.
     """
-    sides, gains = _Sides(data, rows, fit, ridge), np.full(len(data.predictors), -np.inf)
-    scans: dict[int, _Scan] = {}
-    lefts: dict[int, Mask] = {}
-    for at, predictor in enumerate(data.predictors):
-        if predictor.levels:
-            gains[at], lefts[at] = sides.best_levels(data.values[at][rows], data.y[rows])
-        elif scan := sides.scan(data.values[at][rows]):
-            gains[at], scans[at] = scan.best()[0], scan
-        if len(scans) * len(rows) > MOST_CELLS_KEPT:
-            for dropped in scans.keys() - _best_few(gains, COLUMNS_REFINED):
-                gains[dropped] = -np.inf
-                del scans[dropped]
 
-    if len(rows) > MANY_ROWS and (wanted == 1 or rival):
-        least = max(least, CLOSE_GAIN * gains.max(initial=0) - TIE)
-    shortlist = sorted(at for at in _best_few(gains, COLUMNS_REFINED) if gains[at] >= least)
-    for at in scans.keys() & shortlist:
-        gains[at], threshold = sides.refined(scans[at]).best()
-        lefts[at] = data.values[at][rows] < threshold
-    best = (shortlist[at] for at in _best_few(gains[shortlist], wanted))
-    cuts = [Cut(at, lefts[at], "model") for at in best]
-    if rival is None or sides.gain(rival.goes_left) < least:
-        return cuts
-    return [rival, *(cut for cut in cuts if not cut.is_same(rival))]
+    def cuts(batch: Batch) -> list[list[Cut]]:
+        own = [searches[at] for at in batch.members]
+        return _best_cuts(_Sides(batch, [each.fit for each in own], ridge), own, wanted)
+
+    # The sums at each threshold of the grid take as much room as a row for each term.
+    extra_rows = GRID * min(data.x.shape[1], MOST_TERMS)
+    return in_batches(data, [each.rows for each in searches], cuts, extra_rows)
 
 
-def _best_few(gains: Floats, count: int) -> list[int]:
-    """The positions of up to `count` finite gains, the greatest first."""
-    gains, best = gains.copy(), []
-    for _ in range(min(count, int(np.isfinite(gains).sum()))):
-        best.append(first_best(gains, 1.0))
-        gains[best[-1]] = -np.inf
-    return best
+def _best_cuts(sides: "_Sides", searches: list[ModelSearch], wanted: int) -> list[list[Cut]]:
+    batch, data = sides.batch, sides.batch.data
+    has_rival = np.array([each.rival is not None for each in searches])
+    must_be_close = (batch.counts > MANY_ROWS) & (has_rival | (wanted == 1))
+    could_pay = np.array([each.least for each in searches])
+    # By node and predictor: the gain on the grid and once refined, and the lowest value on the right.
+    rough, gains, thresholds = np.full((3, len(searches), len(data.predictors)), -np.inf)
+
+    def least() -> Floats:
+        close = CLOSE_GAIN * rough.max(axis=1, initial=0) - TIE
+        return np.where(must_be_close, np.maximum(could_pay, close), could_pay)
+
+    def shortlist() -> Mask:
+        return (_places(rough, COLUMNS_REFINED) >= 0) & (rough >= least()[:, None])
+
+    lefts = {}
+    for at in (at for at, each in enumerate(data.predictors) if each.levels):
+        for node, rows in enumerate(each.rows for each in searches):
+            gain, lefts[node, at] = sides.best_levels(node, data.values[at][rows], data.y[rows])
+            rough[node, at] = gains[node, at] = gain
+    numeric = [at for at, each in enumerate(data.predictors) if not each.levels]
+    for chunk in chunks(len(numeric), batch.rows.size + GRID * sides.gram.size // 4):
+        columns = numeric[chunk]
+        scans = sides.scans(columns)
+        rough[:, columns] = scans.best()[0].reshape(len(columns), -1).T
+        # Whatever leads so far is refined now, so that no scan has to be kept.
+        scans = sides.refined(scans.only(shortlist()[:, columns].T.ravel()))
+        best, rights = (each.reshape(len(columns), -1) for each in scans.best())
+        gains[:, columns] = best.T
+        for at, rows in zip(columns, batch.rows.take(rights), strict=True):
+            thresholds[:, at] = data.values[at][rows]
+        del scans
+
+    places = _places(np.where(shortlist(), gains, -np.inf), wanted).tolist()
+    found = []
+    for node, (search, lowest) in enumerate(zip(searches, least(), strict=True)):
+        cuts = []
+        for at in (places[node].index(each) for each in range(max(places[node]) + 1)):
+            left = lefts.get((node, at))
+            if left is None:
+                left = data.values[at][search.rows] < thresholds[node, at]
+            cuts.append(Cut(at, left, "model"))
+        if search.rival and sides.gain(node, search.rival.goes_left) >= lowest:
+            cuts = [search.rival, *(cut for cut in cuts if not cut.is_same(search.rival))]
+        found.append(cuts)
+    return found
+
+
+def _places(gains: Floats, count: int) -> Ints:
+    """In each row, 0, 1, 2... for up to `count` of the greatest finite gains, and else -1."""
+    gains, places, rows = gains.copy(), np.full(gains.shape, -1), np.arange(len(gains))
+    for place in range(count):
+        best = first_bests(gains, 1.0)
+        is_finite = gains[rows, best] > -np.inf
+        places[rows[is_finite], best[is_finite]] = place
+        gains[rows, best] = -np.inf
+    return places
 
 
 def _refitted_terms(data: Training, rows: Ints, fit: NodeFit) -> Ints:
@@ -105,127 +160,167 @@ def _refitted_terms(data: Training, rows: Ints, fit: NodeFit) -> Ints:
         return fit.order[:most]
     # A slope that changes sign does nothing for one equation, but its errors grow with the term.
     best, rest = np.split(fit.order, [MOST_TERMS * 3 // 4])
-    terms = data.standardised(rows, rest)[data.const :]
+    terms = Batch.of(data, [rows]).standardised(rest[:, None])[0][:, 0]
     excess = fit.weights * fit.residuals**2
     excess = excess / (excess.sum() or 1.0) - fit.weights / fit.weights.sum()
     growth = np.einsum("kn,kn,n->k", terms, terms, excess)
-    return np.append(best, rest[_best_few(growth, MOST_TERMS - len(best))])
+    count = MOST_TERMS - len(best)
+    return np.append(best, rest[_places(growth[None], count)[0].argsort()[-count:]])
 
 
 class _Sides:
     """Scores a cut by its gain: the share of the node's error that two equations remove."""
 
-    def __init__(self, data: Training, rows: Ints, fit: NodeFit, ridge: float) -> None:
-        chosen = _refitted_terms(data, rows, fit)
-        # A row of the table holds the regressors, then the residual.
-        self.table = np.empty((len(rows), data.const + len(chosen) + 1))
-        self.table[:, :-1] = data.standardised(rows, chosen).T
-        self.table[:, -1] = fit.residuals
-        self.table *= np.sqrt(fit.weights)[:, None]
-        self.table[:, -1] /= np.linalg.norm(self.table[:, -1]) or 1.0
-        self.gram = self.table.T @ self.table
+    def __init__(self, batch: Batch, fits: list[NodeFit], ridge: float) -> None:
+        self.batch, const = batch, batch.data.const
+        chosen = [
+            _refitted_terms(batch.data, rows[:count], fit)
+            for rows, count, fit in zip(batch.rows, batch.counts, fits, strict=True)
+        ]
+        sizes = np.array([len(each) for each in chosen])
+        is_chosen = np.arange(sizes.max()) < sizes[:, None]
+        columns = padded(chosen, is_chosen).T
+        # A row holds the regressors, then the residual. The last row is 0, to pad ranges with.
+        self.table = np.zeros((batch.rows.size + 1, const + len(columns) + 1))
+        by_node = self.table[:-1].reshape(*batch.rows.shape, -1)
+        by_term = np.moveaxis(by_node, 2, 0)
+        by_term[:const] = 1
+        for chunk in chunks(len(columns), batch.rows.size):
+            terms, _ = batch.standardised(columns[chunk])
+            np.multiply(terms, is_chosen.T[chunk, :, None], out=by_term[const:-1][chunk])
+        by_term[-1] = padded([fit.residuals for fit in fits], batch.is_real)
+        by_node *= np.sqrt(padded([fit.weights for fit in fits], batch.is_real))[..., None]
+        lengths = np.linalg.norm(by_term[-1], axis=1, keepdims=True)
+        by_term[-1] /= np.where(lengths > 0, lengths, 1.0)
+        self.gram = by_node.mT @ by_node
         # A side needs a row more than it has coefficients.
-        self.fewest = len(self.gram)
+        self.fewest = const + sizes + 1
         # The tiny ridge lets a side's terms be constant or collinear.
-        damping = 1e-11 * np.maximum(self.gram.diagonal(), 1e-200)
-        damping[data.const : -1] += ridge
-        self.damping = np.diag(damping)
+        self.damping = 1e-11 * np.maximum(self.gram.diagonal(axis1=1, axis2=2), 1e-200)
+        self.damping[:, const:-1] += ridge
 
-    def gain(self, goes_left: Mask) -> float:
-        left = self.table[goes_left]
-        return float(1 - self._errors(left.T @ left).sum())
+    def gain(self, node: int, goes_left: Mask) -> float:
+        rows = node * self.batch.rows.shape[1] + np.flatnonzero(goes_left)
+        return float(1 - self._errors(self._sums(rows, np.array([0, len(rows)])), node).sum())
 
-    def scan(self, values: Floats) -> _Scan | None:
-        """Tries a grid of thresholds, if any cut leaves both sides enough rows."""
-        pieces = _sorted_pieces(values)
-        ordered = pieces[0][1] if len(pieces) == 1 else np.sort(values)
-        middle = ordered[self.fewest - 1 : max(len(values) - self.fewest + 1, 0)]
-        cuts = middle[1:][middle[1:] != middle[:-1]]
-        if not len(cuts):
-            return None
-        steps = min(GRID, len(cuts) - 1)
-        tried = np.arange(steps + 1) * (len(cuts) - 1) // max(steps, 1)
-        ends = np.concatenate(([-np.inf], cuts[tried]))
-        grams = self._sums(pieces, ends[:-1], ends[1:]).cumsum(axis=0)
-        return _Scan(cuts, pieces, tried, grams, self._errors(grams))
+    def scans(self, columns: list[int]) -> _Scans:
+        """Tries a grid of thresholds in each of these predictors, for each node."""
+        batch, (nodes, width) = self.batch, self.batch.rows.shape
+        values = np.array([batch.data.values[at][batch.rows] for at in columns])
+        values[:, ~batch.is_real] = np.inf
+        order = values.argsort()
+        order += np.arange(0, nodes * width, width)[:, None]
+        values.sort()
+        is_cut = np.zeros(values.shape, dtype=bool)
+        is_cut[..., 1:] = values[..., 1:] != values[..., :-1]
+        del values
+        is_cut &= np.arange(width) >= self.fewest[:, None]
+        is_cut &= np.arange(width) <= (batch.counts - self.fewest)[:, None]
+        cuts, counts = np.flatnonzero(is_cut), np.count_nonzero(is_cut, axis=2).ravel()
 
-    def refined(self, scan: _Scan) -> _Scan:
+        (owners,) = counts.nonzero()
+        firsts, last = (counts.cumsum() - counts)[owners, None], counts[owners, None] - 1
+        steps = np.minimum(GRID, last)
+        grid = np.arange(steps.max(initial=0) + 1)
+        tried = firsts + np.minimum(grid, steps) * last // np.maximum(steps, 1)
+        grams = self._sums(order, np.column_stack([owners * width, cuts[tried]]))
+        is_new = grid <= steps
+        tried, grams = tried[is_new], _running(grams)[is_new]
+        errors = self._errors(grams, cuts[tried] // width % nodes)
+        return _Scans(order.reshape(-1, width), cuts, tried, grams, errors)
+
+    def refined(self, scans: _Scans) -> _Scans:
         """Fills in the gaps that could hold a better threshold."""
-        cuts, pieces, tried, grams, errors = scan
         for _ in range(ROUNDS):
-            gaps = _open_gaps(tried, errors)
+            order, cuts, tried, grams, errors = scans
+            gaps = _open_gaps(scans)
             if not len(gaps):
                 break
             starts, ends = tried[gaps, None], tried[gaps + 1, None]
             quarters = starts + (ends - starts) * np.arange(4) // 4
-            lows, highs = quarters[:, :-1], quarters[:, 1:]
-            added = self._sums(pieces, cuts[lows].ravel(), cuts[highs].ravel())
-            added = added.reshape(*lows.shape, *self.gram.shape).cumsum(axis=1)
+            added = _running(self._sums(order, cuts[quarters]))
             # A narrow gap has fewer than three new thresholds.
-            is_new = highs > lows
-            new = (grams[gaps, None] + added)[is_new]
-            tried = np.concatenate([tried, highs[is_new]])
-            order = tried.argsort()
-            tried, grams = tried[order], np.concatenate([grams, new])[order]
-            errors = np.concatenate([errors, self._errors(new)], axis=1)[:, order]
-        return _Scan(cuts, pieces, tried, grams, errors)
+            is_new = quarters[:, 1:] > quarters[:, :-1]
+            new, new_grams = quarters[:, 1:][is_new], (grams[gaps, None] + added)[is_new]
+            new_errors = self._errors(new_grams, cuts[new] // order.shape[1] % len(self.gram))
+            tried = np.concatenate([tried, new])
+            rising = tried.argsort()
+            grams = np.concatenate([grams, new_grams])[rising]
+            errors = np.concatenate([errors, new_errors], axis=1)[:, rising]
+            scans = _Scans(order, cuts, tried[rising], grams, errors)
+        return scans
 
-    def best_levels(self, values: Floats, y: Floats) -> tuple[float, Mask]:
+    def best_levels(self, node: int, values: Floats, y: Floats) -> tuple[float, Mask]:
         """The gain of the best set of levels, or -inf if none leaves enough rows, and its rows."""
-        present, level, counts = np.unique(values, return_inverse=True, return_counts=True)
-        grams = self._sums(_sorted_pieces(values), present, present + 1)
+        _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+        order = node * self.batch.rows.shape[1] + values.argsort()
+        grams = self._sums(order, np.append(0, counts.cumsum()))
         if len(counts) <= MOST_LEVELS_TRIED_IN_FULL:
             sets = every_level_set(len(counts))
         else:
             # Levels may differ in their means, or in the slope along which they differ most.
-            scores = grams[:, -1, :-1] / counts[:, None]
+            scores = grams[:, -1, : self.fewest[node] - 1] / counts[:, None]
             slopes = np.linalg.svd(scores, full_matrices=False)[0].T[:1]
             sets = likely_level_sets(np.bincount(level, y) / counts, *slopes)
-        sizes = sets @ counts
-        sets = sets[(sizes >= self.fewest) & (sizes <= len(level) - self.fewest)]
+        sizes, fewest = sets @ counts, self.fewest[node]
+        sets = sets[(sizes >= fewest) & (sizes <= len(level) - fewest)]
         if not len(sets):
             return -np.inf, level == 0
-        gains = 1 - self._errors(np.tensordot(sets, grams, 1)).sum(axis=0)
+        gains = 1 - self._errors(np.tensordot(sets, grams, 1), node).sum(axis=0)
         best = first_best(gains, 1.0)
         return gains[best], (sets[best] == sets[best, 0])[level]
 
-    def _sums(self, pieces: list[_Piece], lows: Floats, highs: Floats) -> Floats:
-        """For each range, the sums of squares and products of rows with low <= value < high."""
-        grams = np.zeros((len(lows), *self.gram.shape))
-        for order, ordered in pieces:
-            starts, ends = ordered.searchsorted(lows).tolist(), ordered.searchsorted(highs).tolist()
-            for gram, start, end in zip(grams, starts, ends, strict=True):
-                if start < end:
-                    part = self.table.take(order[start:end], axis=0)
-                    gram += part.T.dot(part)
-        return grams
+    def _sums(self, order: Ints, ends: Ints) -> Floats:
+        """The sums of squares and products of the rows in flat `order`, from each end to the next."""
+        starts, lengths = ends[..., :-1].ravel(), np.diff(ends).ravel()
+        width, (filled,) = self.table.shape[1], lengths.nonzero()
+        grams = np.zeros((len(starts), width, width))
+        for group in (filled[each] for each in similar_sizes(lengths[filled], width)):
+            total = 0.0
+            for block in row_blocks(lengths[group[0]], width):
+                steps = np.arange(block.start, block.stop)
+                rows = order.take(starts[group, None] + steps, mode="clip")
+                rows[steps >= lengths[group, None]] = -1
+                part = self.table.take(rows, axis=0)
+                total = total + part.mT @ part if block.start else part.mT @ part
+            grams[group] = total
+        return grams.reshape(*ends.shape[:-1], ends.shape[-1] - 1, width, width)
 
-    def _errors(self, left: Floats) -> Floats:
+    def _errors(self, left: Floats, nodes: Ints | int) -> Floats:
         """The error of the left side's equation, and of the right's, for each cut's sums."""
-        both = np.array([left, self.gram - left])
-        both += self.damping
+        both = np.empty((2, *left.shape))
+        both[0] = left
+        np.subtract(self.gram[nodes], left, out=both[1])
+        diagonals = np.einsum("...ii->...i", both)
+        diagonals += self.damping[nodes]
         # The last pivot of a Cholesky factor is the root of the residual sum of squares.
         return np.square(np.linalg.cholesky(both)[..., -1, -1])
 
 
-def _sorted_pieces(values: Floats) -> list[_Piece]:
-    starts = range(0, len(values), PIECE_ROWS)
-    orders = (start + values[start : start + PIECE_ROWS].argsort() for start in starts)
-    return [(order, values[order]) for order in orders]
+def _running(grams: Floats) -> Floats:
+    """Turns the sums of neighbouring ranges, along the second axis, into running sums."""
+    for at in range(1, grams.shape[1]):
+        grams[:, at] += grams[:, at - 1]
+    return grams
 
 
-def _open_gaps(tried: Ints, errors: Floats) -> Ints:
-    """The most promising gaps between thresholds, of those that could hold a better one.
+def _ranks_within(groups: Ints) -> Ints:
+    """0, 1, 2... within each group, given as rising numbers."""
+    return np.arange(len(groups)) - groups.searchsorted(groups)
+
+
+def _open_gaps(scans: _Scans) -> Ints:
+    """Each scan's most promising gaps between thresholds, of those that could hold a better one.
 
     A side's error only grows with its rows. So within a gap the total is at least the left
     error at its start plus the right error at its end.
     """
-    left, right = errors
-    totals = left + right
-    is_wide = tried[1:] > tried[:-1] + 1
-    (gaps,) = (is_wide & (left[:-1] + right[1:] <= totals.min() + TIE)).nonzero()
-    if len(gaps) <= GAPS_A_ROUND:
-        return np.asarray(gaps)
+    tried, owners, (left, right) = scans.tried, scans.owners, scans.errors
+    totals, least = left + right, np.full(len(scans.order), np.inf)
+    np.minimum.at(least, owners, totals)
+    is_wide = (tried[1:] > tried[:-1] + 1) & (owners[1:] == owners[:-1])
+    (gaps,) = (is_wide & (left[:-1] + right[1:] <= least[owners[1:]] + TIE)).nonzero()
     # Rounded, so that of equal gaps the first are taken.
     totals_nearby = np.round(np.minimum(totals[:-1], totals[1:])[gaps] / (1e-3 * TIE))
-    return np.asarray(gaps[totals_nearby.argsort(kind="stable")[:GAPS_A_ROUND]])
+    gaps = gaps[np.lexsort((totals_nearby, owners[gaps]))]
+    return np.asarray(gaps[_ranks_within(owners[gaps]) < GAPS_A_ROUND])

@@ -2,18 +2,21 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from xlreg.models import binomial
-from xlreg.models.arrays import Floats, Ints, row_blocks
+from xlreg.models.arrays import Floats, Ints, Mask, row_blocks
 from xlreg.models.binomial import BINOMIAL
 from xlreg.models.solvers.glm import GlmLikelihood
 from xlreg.models.solvers.newton import maximise
-from xlreg.models.tree.cuts import first_best
+from xlreg.models.tree.batch import Batch, in_batches
+from xlreg.models.tree.cuts import first_best, first_bests
 from xlreg.models.tree.sample import Training
-from xlreg.models.tree.selection import Path, forward_path
+from xlreg.models.tree.selection import Paths, forward_paths
 from xlreg.models.tree.settings import TreeSettings
+from xlreg.models.tree.structure import Equation
 
 # An error under this share of y's variation is as exact as the search can tell.
 EXACT = 1e-14
@@ -43,69 +46,108 @@ class NodeFit:
     # The least-squares problem that a further split would improve on.
     residuals: Floats
     weights: Floats
+    equation: Equation | None = None
     # For a wide table that stays one leaf: the terms to add, and whether a line fits it closely.
     added: int = 0
     is_close: bool = False
 
 
-def linear_node_fit(data: Training, rows: Ints, settings: TreeSettings) -> NodeFit:
-    (y, unit), weights, count = data.deviations(rows), data.weights[rows], len(rows)
-    if count == 1:
-        return NodeFit(rows[:0], 0, 0.0, y, 0.0, True, y, weights)
-    rounding = ROUNDING**2 * (weights @ (data.y[rows] / unit) ** 2)
-    if not data.const:
-        y = data.y[rows] / unit
-    total = float(weights @ (y * y))
-    floor = EXACT * total + float(rounding)
+def node_fits(
+    data: Training, nodes: list[Ints], settings: TreeSettings, are_roots: bool
+) -> list[NodeFit]:
+    """The fit to each node, which is given as its rows."""
+    if settings.leaf == "logit":
+        return [_logistic_fit(data, rows, settings) for rows in nodes]
+    several = [rows for rows in nodes if len(rows) > 1]
+    fit_batch = partial(_linear_fits, settings=settings, are_roots=are_roots)
+    fits = iter(in_batches(data, several, fit_batch, extra_rows=data.x.shape[1]))
+    return [next(fits) if len(rows) > 1 else _one_row_fit(data, rows) for rows in nodes]
 
-    columns = rows[:0] if settings.leaf == "constant" else None
-    terms = data.standardised(rows, columns)[data.const :]
-    path = forward_path(terms, y, weights, count - 1 - data.const)
-    sizes = np.arange(len(path.order) + 1)
-    df = count - data.const - sizes
-    expected = np.maximum(_left_out_errors(terms, path, y, weights, data.const), floor)
+
+def _one_row_fit(data: Training, rows: Ints) -> NodeFit:
+    zero, none = np.zeros(1), np.zeros(0)
+    equation = Equation(rows[:0], none, none, none, data.const * data.y[rows[0]], data.unit)
+    return NodeFit(rows[:0], 0, 0.0, zero, 0.0, True, zero, data.weights[rows], equation)
+
+
+def _linear_fits(batch: Batch, settings: TreeSettings, are_roots: bool) -> list[NodeFit]:
+    data, weights, counts = batch.data, batch.weights, batch.counts[:, None]
+    y, units = batch.deviations()
+    plain = data.y[batch.rows] / units[:, None]
+    rounding = ROUNDING**2 * np.vecdot(weights, plain**2)
+    y = y if data.const else plain
+    means = plain[:, 0] - y[:, 0]
+    del plain
+    totals = np.vecdot(weights, y * y)
+    floors = (EXACT * totals + rounding)[:, None]
+
+    columns = np.arange(0 if settings.leaf == "constant" else data.x.shape[1])
+    terms, scaling = batch.standardised(columns[:, None])
+    paths = forward_paths(terms, y, weights, batch.counts - 1 - data.const)
+    # From here on arrays are by node and number of terms. A short path repeats its last step.
+    lengths = paths.lengths[:, None]
+    sizes = np.minimum(np.arange(paths.order.shape[1] + 1), lengths)
+    df = counts - data.const - sizes
+    errors = np.maximum(totals[:, None] - paths.gains(), floors)
+    expected = np.maximum(_left_out_errors(batch, terms, paths, y), floors)
     if settings.split == "sdr":
         # SDR makes small leaves, where leave-one-out is noisy. So it is averaged with
         # generalised cross-validation, which is steady but blind to far rows.
-        expected = np.sqrt(expected) * np.sqrt(_errors(path, total, floor)) * count / df
+        expected = np.sqrt(expected) * np.sqrt(errors) * counts / df
     else:
         # The model split chose these rows to suit the terms, which flatters each of them.
         expected *= 1 + sizes / df
-    if count < len(data.y):
+    if not are_roots:
         # With few rows to a term, some choice of terms fits by chance. Taking all is no choice.
-        crowded = sizes > max(count / 3, 1)
-        crowded[-1] &= count < 1.5 * len(sizes) + 2
-        expected[crowded] = np.inf
+        has_room_for_all = (sizes == lengths) & (counts >= 1.5 * (lengths + 1) + 2)
+        expected[(sizes > np.maximum(counts / 3, 1)) & ~has_room_for_all] = np.inf
 
     # Terms that were picked from many look better than they are. That counts against a choice
     # of terms, and more against the cost, since pruning then picks among nodes too.
-    optimism = _log_choices(sizes, int(np.count_nonzero(terms.any(axis=1)))) / df
-    cost = (expected * (1 + 3 * optimism)).min()
+    optimism = _log_choices(sizes, terms.any(axis=2).sum(axis=0)[:, None]) / df
+    costs = (expected * (1 + 3 * optimism)).min(axis=1) * units**2
     scores = expected * (1 + 2 * optimism)
-    scores *= np.exp(sizes * min(LEAST_TERM_GAIN, math.log(count) / count))
-    size = first_best(-scores, scores.min())
-    residuals = y - path.effects[:size] @ path.basis[:size] @ terms
-    losses = weights * residuals**2
-    error, is_exact = losses.sum() * unit**2, bool(losses.sum() <= floor)
-    fit = NodeFit(path.order, size, error, losses, cost * unit**2, is_exact, residuals, weights)
-    is_wide = max(WIDE_TERMS, count / WIDE_ROWS_PER_TERM) <= len(path.order) and df[-1] >= 3
-    if is_wide and count == len(data.y) and not (is_exact or settings.in_forest):
-        return _as_only_leaf(fit, _errors(path, total, floor), df)
-    return fit
+    scores *= np.exp(sizes * np.minimum(LEAST_TERM_GAIN, np.log(counts) / counts))
+    chosen = first_bests(-scores, scores.min(axis=1))
+    effects = paths.effects * (sizes[:, 1:] <= chosen[:, None])
+    slopes = np.einsum("bs,bsk->kb", effects, paths.basis)
+    y -= np.einsum("kb,kbn->bn", slopes, terms)
+    del terms
+    residuals, losses = y, weights * y**2
+    sums = losses.sum(axis=1)
+    slopes /= scaling.size
+    intercepts = means - np.vecdot(slopes, scaling.mean, axis=0)
 
+    def fit(node: int) -> NodeFit:
+        count, size, order = counts[node, 0], chosen[node], paths.order[node, : lengths[node, 0]]
+        used = order[:size]
+        numbers = (each[:, node][used] for each in (scaling.centre, scaling.reach, slopes))
+        found = NodeFit(
+            order,
+            size,
+            sums[node] * units[node] ** 2,
+            losses[node, :count],
+            costs[node],
+            bool(sums[node] <= floors[node, 0]),
+            residuals[node, :count],
+            weights[node, :count],
+            Equation(used, *numbers, intercepts[node], units[node] * data.unit),
+        )
+        if are_roots and not (found.is_exact or settings.in_forest):
+            return _as_only_leaf(found, errors[node], df[node])
+        return found
 
-def _errors(path: Path, total: float, floor: float) -> Floats:
-    """The squared error with the first 0, 1, 2... terms."""
-    errors: Floats = total - np.concatenate([[0], np.cumsum(path.effects**2)])
-    return errors.clip(min=floor)
+    return [fit(node) for node in range(len(y))]
 
 
 def _as_only_leaf(fit: NodeFit, errors: Floats, df: Ints) -> NodeFit:
-    """The root's fit, with the terms that it needs to predict about as well as a line on all.
+    """A wide root's fit, with the terms that it needs to predict about as well as a line on all.
 
     Related columns stand in for each other, so forward selection can drop many that matter.
     """
     size, available, variance = fit.size, len(fit.order), errors[-1] / df[-1]
+    if available < max(WIDE_TERMS, len(fit.losses) / WIDE_ROWS_PER_TERM) or df[-1] < 3:
+        return fit
     is_close = bool(variance < (1 - CLOSE_FIT) * errors[0] / df[0])
     # Until the dropped terms together have an F of at most 1, as noise would.
     while is_close and errors[size] - errors[-1] > (available - size) * variance:
@@ -115,7 +157,7 @@ def _as_only_leaf(fit: NodeFit, errors: Floats, df: Ints) -> NodeFit:
     return replace(fit, added=size - fit.size, is_close=is_close)
 
 
-def logistic_node_fit(data: Training, rows: Ints, settings: TreeSettings) -> NodeFit:
+def _logistic_fit(data: Training, rows: Ints, settings: TreeSettings) -> NodeFit:
     y, trials = data.y[rows], data.weights[rows]
     if data.const and (y.max() == 0 or y.min() == 1):
         # Firth's estimate adds half a trial of each outcome.
@@ -123,7 +165,8 @@ def logistic_node_fit(data: Training, rows: Ints, settings: TreeSettings) -> Nod
         return NodeFit(
             rows[:0], 0, losses.sum(), losses, losses.sum(), True, np.zeros(len(y)), trials
         )
-    matrix = data.standardised(rows)
+    terms = Batch.of(data, [rows]).standardised(np.arange(data.x.shape[1])[:, None])[0][:, 0]
+    matrix = np.concatenate([np.ones((int(data.const), len(y))), terms])
     terms = matrix[data.const :]
     likelihood = GlmLikelihood(
         BINOMIAL, matrix.T, y, trials, np.where(np.arange(len(matrix)) >= data.const, RIDGE, 0)
@@ -134,16 +177,16 @@ def logistic_node_fit(data: Training, rows: Ints, settings: TreeSettings) -> Nod
     residuals, weights = _working_problem(point.linear, y, trials)
     if data.const:
         terms -= (terms @ weights / weights.sum())[:, None]
-    path = forward_path(terms, point.linear + residuals, weights, len(terms), RIDGE)
-    sizes = np.arange(len(path.order) + 1)
-    size = len(path.order)
+    working = (point.linear + residuals)[None]
+    paths = forward_paths(terms[:, None], working, weights[None], np.array([len(terms)]), RIDGE)
+    (order,) = paths.order
+    sizes, size = np.arange(len(order) + 1), len(order)
     if settings.prune:
         # Ridge already shrinks weak terms, so only those with z under about 1 are dropped.
-        gains = np.concatenate([[0], np.cumsum(path.effects**2)]) - sizes
-        size = first_best(gains, len(y))
-    optimism = _log_choices(sizes, len(path.order))[size]
+        size = first_best(paths.gains()[0] - sizes, len(y))
+    optimism = _log_choices(sizes, len(order))[size]
     dropped = np.ones(len(terms), dtype=bool)
-    dropped[path.order[:size]] = False
+    dropped[order[:size]] = False
     terms[dropped] = 0
     start = point.estimate * matrix.any(axis=1)
     start[: data.const] = point.linear @ weights / weights.sum()
@@ -162,19 +205,13 @@ def logistic_node_fit(data: Training, rows: Ints, settings: TreeSettings) -> Nod
     cost = 2 * trials @ (y * if_yes + (1 - y) * if_no) + 2 * optimism
     losses = 2 * trials * binomial.log_loss(point.linear, y)
     return NodeFit(
-        path.order,
-        size,
-        losses.sum(),
-        losses,
-        cost,
-        False,
-        *_working_problem(point.linear, y, trials),
+        order, size, losses.sum(), losses, cost, False, *_working_problem(point.linear, y, trials)
     )
 
 
-def _log_choices(sizes: Ints, available: int) -> Floats:
+def _log_choices(sizes: Ints, available: Ints | int) -> Floats:
     """About the log of the number of ways to choose so many terms: 0 for none and for all."""
-    return np.asarray(sizes * np.log(max(available, 1) / np.maximum(sizes, 1)), dtype=float)
+    return np.asarray(sizes * np.log(np.maximum(available, 1) / np.maximum(sizes, 1)), dtype=float)
 
 
 def _working_problem(log_odds: Floats, y: Floats, trials: Floats) -> tuple[Floats, Floats]:
@@ -183,25 +220,40 @@ def _working_problem(log_odds: Floats, y: Floats, trials: Floats) -> tuple[Float
     return (y - binomial.probability(log_odds)) / variances, trials * variances
 
 
-def _left_out_errors(terms: Floats, path: Path, y: Floats, weights: Floats, const: bool) -> Floats:
+def _left_out_errors(batch: Batch, terms: Floats, paths: Paths, y: Floats) -> Floats:
     """The squared error of clipped leave-one-out predictions, with the first 0, 1, 2... terms."""
-    ends = np.partition(y, (1, len(y) - 2))[[0, 1, -2, -1]]
-    total_weight = weights.sum()
-    errors = np.zeros(len(path.order) + 1)
-    for block in row_blocks(len(y), len(terms)):
-        own = y[block]
-        parts = np.zeros((len(errors), len(own)))
-        np.matmul(path.basis, terms[:, block], out=parts[1:])
+    lowest, next_lowest = _two_lowest(y, batch.is_real)
+    highest, next_highest = -_two_lowest(-y, batch.is_real)
+    mean_leverage = batch.data.const / batch.weights.sum(axis=1, keepdims=True)
+    errors = np.zeros((paths.order.shape[1] + 1, len(y)))
+    for block in row_blocks(y.shape[1], len(terms)):
+        own, weights = y[:, block], batch.weights[:, block]
+        parts = np.zeros((len(errors), *own.shape))
+        np.matmul(paths.basis, terms[..., block].swapaxes(0, 1), out=parts[1:].swapaxes(0, 1))
         leverage = parts * parts
-        leverage[0] = const / total_weight
-        free = 1 - leverage.cumsum(axis=0) * weights[block]
-        parts[1:] *= path.effects[:, None]
-        row_errors = (parts.cumsum(axis=0) - own) / np.maximum(free, 1e-7)
+        leverage[0] = mean_leverage
+        parts[1:] *= paths.effects.T[..., None]
+        parts[0] = -own
+        # Several times faster than cumsum along this axis.
+        for step in range(1, len(parts)):
+            leverage[step] += leverage[step - 1]
+            parts[step] += parts[step - 1]
+        free = 1 - leverage * weights
+        row_errors = np.divide(parts, np.maximum(free, 1e-7), out=parts)
         if free[-1].min() < 1e-7:
             # A term that rests on one row is absent once that row is left out.
-            last = np.maximum((free >= 1e-7).sum(axis=0) - 1, 0)
-            row_errors = np.where(free >= 1e-7, row_errors, row_errors[last, np.arange(len(own))])
-        np.maximum(row_errors, np.where(own < ends[1], ends[1], ends[0]) - own, out=row_errors)
-        np.minimum(row_errors, np.where(own > ends[2], ends[2], ends[3]) - own, out=row_errors)
-        errors += (row_errors * row_errors) @ weights[block]
-    return errors
+            for step in range(1, len(parts)):
+                np.copyto(row_errors[step], row_errors[step - 1], where=free[step] < 1e-7)
+        low = np.where(own < next_lowest, next_lowest, lowest)
+        high = np.where(own > next_highest, next_highest, highest)
+        np.maximum(row_errors, low - own, out=row_errors)
+        np.minimum(row_errors, high - own, out=row_errors)
+        errors += np.einsum("sbn,sbn,bn->sb", row_errors, row_errors, weights)
+    return errors.T
+
+
+def _two_lowest(y: Floats, is_real: Mask) -> Floats:
+    """Each node's lowest y as one column, and its next lowest as another."""
+    ordered = np.where(is_real, y, np.inf)
+    ordered.partition(1)
+    return ordered.T[:2, :, None].copy()

@@ -5,66 +5,67 @@ from collections.abc import Sequence
 import numpy as np
 
 from xlreg.models.arrays import Floats, Ints, Mask
-from xlreg.models.tree.cuts import TIE, Cut, every_level_set, first_best, likely_level_sets
-from xlreg.models.tree.sample import Training
+from xlreg.models.tree.batch import Batch, chunks
+from xlreg.models.tree.cuts import Cut, every_level_set, first_best, first_bests, likely_level_sets
 
 MOST_LEVELS_TRIED_IN_FULL = 10
-# Small nodes sort all their columns in one call, and large ones a column at a time.
-CELLS_AT_ONCE = 20_000
 
 
-def sdr_cuts(data: Training, rows: Ints, among: Sequence[int] | None = None) -> list[Cut]:
-    """The best cut of all the predictors or `among` some, or none where none of them varies."""
+def sdr_cuts(batch: Batch, among: Sequence[int] | None = None) -> list[Cut | None]:
+    """Each node's best cut of all the predictors or `among` some, or None where none varies."""
+    data = batch.data
     among = range(len(data.predictors)) if among is None else among
-    weights = data.weights[rows]
-    weights /= weights.sum()
-    y, _ = data.deviations(rows)
-    y /= np.sqrt(weights @ (y * y))
+    weights, (y, _) = batch.shares(), batch.deviations()
+    y /= np.sqrt(np.vecdot(weights, y * y))[:, None]
 
     # A split's score is minus its sides' mean sd, as a share of the node's sd.
-    scores = np.full(len(data.predictors), -np.inf)
-    thresholds = np.zeros(len(data.predictors))
+    scores = np.full((len(data.predictors), len(y)), -np.inf)
+    thresholds = np.zeros(scores.shape)
     numeric = [j for j in among if not data.predictors[j].levels]
-    step = max(1, CELLS_AT_ONCE // len(rows))
-    for start in range(0, len(numeric), step):
-        group = numeric[start : start + step]
-        values = np.array([data.values[j][rows] for j in group])
+    # The work holds about six arrays of the size of the values.
+    for group in (numeric[chunk] for chunk in chunks(len(numeric), 6 * y.size)):
+        values = np.array([data.values[j][batch.rows] for j in group])
         scores[group], thresholds[group] = _best_thresholds(values, y, weights)
     sides = {}
-    for j in among:
-        if data.predictors[j].levels:
-            scores[j], sides[j] = _best_levels(data.values[j][rows], y, weights)
+    for j in (j for j in among if data.predictors[j].levels):
+        for node, count in enumerate(batch.counts):
+            own = data.values[j][batch.rows[node, :count]], y[node, :count], weights[node, :count]
+            scores[j, node], sides[j, node] = _best_levels(*own)
 
-    if not np.isfinite(scores).any():
-        return []
-    best = first_best(scores, 1.0)
-    left = sides[best] if best in sides else data.values[best][rows] <= thresholds[best]
-    return [Cut(best, left, "sdr")]
+    def cut(j: int, node: int) -> Cut | None:
+        if scores[j, node] == -np.inf:
+            return None
+        if (j, node) in sides:
+            return Cut(j, sides[j, node], "sdr")
+        values = data.values[j][batch.rows[node, : batch.counts[node]]]
+        return Cut(j, values <= thresholds[j, node], "sdr")
+
+    return [cut(j, node) for node, j in enumerate(first_bests(scores.T, 1.0).tolist())]
 
 
 def _best_thresholds(values: Floats, y: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """For each row of `values`, the best score and the highest value that goes left."""
-    order = values.argsort(axis=1)
-    values.sort(axis=1)
-    y, weights = y[order], weights[order]
+    """For each column and node, the best score and the highest value that goes left."""
+    order = values.argsort()
+    order += np.arange(0, y.size, y.shape[1])[:, None]
+    values.sort()
+    y, weights = y.take(order), weights.take(order)
     del order
-    scores = -_running_sd(y[:, :-1], weights[:, :-1])
-    scores -= _running_sd(y[:, :0:-1], weights[:, :0:-1])[:, ::-1]
-    scores[values[:, 1:] == values[:, :-1]] = -np.inf
-    best = scores.max(axis=1)
-    first = (scores >= best[:, None] - TIE).argmax(axis=1)
-    return best, values[np.arange(len(values)), first]
+    scores = -_running_sd(y[..., :-1], weights[..., :-1])
+    scores -= _running_sd(y[..., :0:-1], weights[..., :0:-1])[..., ::-1]
+    scores[values[..., 1:] == values[..., :-1]] = -np.inf
+    first = first_bests(scores, 1.0)
+    return scores.max(axis=-1), np.take_along_axis(values, first[..., None], axis=-1)[..., 0]
 
 
 def _running_sd(y: Floats, weights: Floats) -> Floats:
     """Weight times sd, of the first 1, 2, 3... values of each row."""
     # Measured from its first value, a constant run has sd 0, not the root of a rounding error.
-    squares = y - y[:, :1]
+    squares = y - y[..., :1]
     sums = squares * weights
     squares *= sums
-    sums.cumsum(axis=1, out=sums)
-    squares.cumsum(axis=1, out=squares)
-    squares *= weights.cumsum(axis=1)
+    sums.cumsum(axis=-1, out=sums)
+    squares.cumsum(axis=-1, out=squares)
+    squares *= weights.cumsum(axis=-1)
     squares -= np.square(sums, out=sums)
     sds: Floats = np.sqrt(np.abs(squares, out=squares), out=squares)
     return sds

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,15 +17,45 @@ from xlreg.models.tree.settings import TreeSettings
 UNBOUNDED = 9.99e307
 
 
+class Equation(NamedTuple):
+    """A line as the search found it, without the last digits and the statistics of a full fit."""
+
+    columns: Ints
+    centres: Floats
+    reaches: Floats
+    slopes: Floats
+    intercept: float
+    unit: float
+
+    def terms(self, x: Floats) -> Floats:
+        return (x.take(self.columns, axis=1) - self.centres) / self.reaches
+
+    def predict(self, x: Floats) -> Floats:
+        return (self.terms(x) @ self.slopes + self.intercept) * self.unit
+
+
 @dataclass(frozen=True)
 class Leaf:
     """Predicts MEDIAN(lowest, equation, highest); the bounds are finite even without clipping."""
 
-    fit: LinearFit | LikelihoodFit
+    equation: LinearFit | LikelihoodFit | Equation
     rows: int
     lowest: float
     highest: float
     conditions: tuple[Condition, ...]
+
+    @property
+    def fit(self) -> LinearFit | LikelihoodFit:
+        """The full regression, which a leaf lacks only in a forest."""
+        assert not isinstance(self.equation, Equation)
+        return self.equation
+
+    @property
+    def columns(self) -> Ints:
+        """The columns of x that its equation uses."""
+        if isinstance(self.equation, Equation):
+            return self.equation.columns
+        return np.flatnonzero(self.equation.kept[1:])
 
 
 @dataclass(frozen=True)
@@ -57,11 +88,11 @@ class Tree:
     def used_predictors(self) -> list[int]:
         """The positions of those in a rule or an equation."""
         split_on = {condition.predictor for leaf in self.leaves for condition in leaf.conditions}
-        kept = np.any([leaf.fit.kept[1:] for leaf in self.leaves], axis=0)
+        kept = set(np.concatenate([leaf.columns for leaf in self.leaves]).tolist())
         return [
             at
             for at, one in enumerate(self.predictors)
-            if at in split_on or kept[one.columns].any()
+            if at in split_on or kept.intersection(range(one.first, one.first + one.width))
         ]
 
     def leaf_of(self, x: Floats) -> Ints:
@@ -75,7 +106,7 @@ class Tree:
         predicted = np.empty(len(x))
         for leaf, rows in zip(self.leaves, self.rows_by_leaf(x), strict=True):
             if len(rows):
-                predicted[rows] = np.clip(leaf.fit.predict(x[rows]), leaf.lowest, leaf.highest)
+                predicted[rows] = leaf.equation.predict(x[rows]).clip(leaf.lowest, leaf.highest)
         return predicted
 
     def held_back(self, x: Floats) -> Floats:
