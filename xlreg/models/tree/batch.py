@@ -38,7 +38,6 @@ class Batch:
     counts: Ints
     rows: Ints
     is_real: Mask
-    weights: Floats
 
     @classmethod
     def of(cls, data: Training, nodes: Sequence[Ints], members: Sequence[int] = (0,)) -> Self:
@@ -49,37 +48,52 @@ class Batch:
         rows = padded(own, is_real)
         if len(own) > 1:
             rows = np.where(is_real, rows, rows[:, :1])
-        return cls(data, list(members), counts, rows, is_real, data.weights[rows] * is_real)
+        return cls(data, list(members), counts, rows, is_real)
+
+    def weights(self) -> Floats:
+        weights = self.data.weights[self.rows]
+        weights *= self.is_real
+        return weights
 
     def shares(self) -> Floats:
         """Each row's share of its node's weight."""
-        return np.asarray(self.weights / self.weights.sum(axis=1, keepdims=True))
+        shares = self.weights()
+        shares /= shares.sum(axis=1, keepdims=True)
+        return shares
 
-    def deviations(self) -> tuple[Floats, Floats]:
+    def values(self, predictors: list[int]) -> Floats:
+        """The numbers or levels, by predictor, node and row."""
+        return np.array([self.data.values[at][self.rows] for at in predictors])
+
+    def deviations(self, weights: Floats) -> tuple[Floats, Floats]:
         """y less its weighted mean, exactly 0 where y is constant, and the units that it is in."""
         y = self.data.y[self.rows]
         units = np.ldexp(0.5, np.frexp(np.abs(y).max(axis=1))[1])
         y /= units[:, None]
-        y -= y[np.arange(len(y)), self.weights.argmax(axis=1), None]
-        y -= np.vecdot(self.shares(), y)[:, None]
+        y -= y[np.arange(len(y)), weights.argmax(axis=1), None]
+        y -= (np.vecdot(weights, y) / weights.sum(axis=1))[:, None]
         return y, units
 
     def weights_and_sds(self) -> list[tuple[float, float]]:
         """Each node's total weight, and its weighted population sd of y."""
-        (y, units), totals = self.deviations(), self.weights.sum(axis=1)
-        sds = units * np.sqrt(np.vecdot(self.weights, y * y) / totals)
+        weights = self.weights()
+        (y, units), totals = self.deviations(weights), weights.sum(axis=1)
+        sds = units * np.sqrt(np.vecdot(weights, y * y) / totals)
         return list(zip(totals.tolist(), sds.tolist(), strict=True))
 
-    def standardised(self, columns: Ints) -> tuple[Floats, Scaling]:
-        """The terms by term, node and row. `columns` is by term and node, or has one for all nodes.
+    def standardised(self, columns: Ints | None = None) -> tuple[Floats, Scaling]:
+        """All the terms, or each node's `columns`. Arrays are by term, then by node, then by row.
 
         A term has weighted mean square 1 and, with an intercept, mean 0. So nothing that the
         search computes depends on a column's units.
         """
         x, const = self.data.x, self.data.const
-        terms = np.empty((len(columns), *self.rows.shape))
-        for block in row_blocks(self.rows.shape[1], len(columns)):
-            terms[..., block] = x[self.rows[:, block], columns[..., None]]
+        terms = np.empty((x.shape[1] if columns is None else len(columns), *self.rows.shape))
+        for block in row_blocks(self.rows.shape[1], len(terms)):
+            if columns is None:
+                terms[..., block] = x[self.rows[:, block]].transpose(2, 0, 1)
+            else:
+                terms[..., block] = x[self.rows[:, block], columns[..., None]]
         low, high = terms.min(axis=2), terms.max(axis=2)
         # Into [-1, 1] first: sums cannot overflow, and a constant term becomes exactly 0.
         centre = const * (low + (high / 2 - low / 2))
@@ -119,7 +133,7 @@ def similar_sizes(sizes: Ints, width: int) -> Iterator[Ints]:
 
 
 def chunks(count: int, cells_each: int) -> Iterator[slice]:
-    """Slices of so many columns: all of them at once in a small batch, and one in a large one."""
+    """Slices of `count` columns or rows, each with as many as it pays to work on at once."""
     step = max(1, 2 * CELLS_AT_ONCE // cells_each)
     return (slice(start, start + step) for start in range(0, count, step))
 

@@ -1,9 +1,12 @@
 """How far beyond its known y a leaf's equation may be trusted."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from xlreg.models.arrays import Floats, Mask
 from xlreg.models.linear import LinearFit
+from xlreg.models.tree.batch import chunks
 from xlreg.models.tree.sample import power_of_two
 from xlreg.models.tree.structure import UNBOUNDED, Equation
 
@@ -16,38 +19,41 @@ CLOSE_MARGIN = 2
 
 
 def leaf_bounds(
-    fit: LinearFit | Equation,
-    x: Floats,
-    y: Floats,
-    weights: Floats | None,
-    const: bool,
-    is_root: bool,
+    fit: LinearFit | Equation, x: Floats, y: Floats, weights: Floats | None, is_root: bool
 ) -> tuple[float, float]:
     """The lowest and highest y, each moved out as far as the equation has shown that it holds."""
     low, high = float(y.min()), float(y.max())
-    if len(y) < FEWEST_ROWS and not is_root:
-        return low, high
     if isinstance(fit, Equation):
-        terms, is_exact = np.column_stack([np.ones((len(y), int(const))), fit.terms(x)]), False
+        terms_of, slopes, is_exact = fit.terms, len(fit.columns), False
     else:
-        terms, is_exact = fit.basis.rows(x), fit.is_exact
-    unit, rank = power_of_two(y), terms.shape[1]
-    if rank == const:
+        terms_of, slopes, is_exact = fit.basis.rows, fit.df_model, fit.is_exact
+    rank = fit.const + slopes
+    fewest_steps = max(FEWEST_ROWS, 2 * rank)
+    if not slopes or (len(y) < fewest_steps and not is_exact):
         return low, high
+    unit = power_of_two(y)
     # Rounded, so that replicates, and rows that differ only by rounding, are held out together.
-    fitted = fit.predict(x) / unit
-    places = np.round((fitted - fitted.min()) / (np.ptp(fitted) or 1.0), 9)
+    places = fit.predict(x) / unit
+    places -= places.min()
+    places = (places / (places.max() or 1.0)).round(9)
     steps = np.unique(places)
-    # A search can find a few rows that lie on a line by chance, but the root was not searched for.
-    if is_exact and len(steps) >= rank + (2 if is_root else FEWEST_ROWS - 2):
+    if is_exact and len(steps) >= steps_to_trust(rank, is_root):
         return -UNBOUNDED, UNBOUNDED
-    if len(steps) < max(FEWEST_ROWS, 2 * rank):
+    if len(steps) < fewest_steps:
         return low, high
     held = max(FEWEST_HELD, len(steps) // 4)
+    lowest, highest = places < steps[held], places >= steps[-held]
+    del places, steps
     roots = np.ones(len(y)) if weights is None else np.sqrt(weights / weights.max())
-    below = _margin(terms, -y / unit, roots, places < steps[held])
-    above = _margin(terms, y / unit, roots, places >= steps[-held])
+    below = _margin(terms_of, x, -y / unit, roots, lowest)
+    above = _margin(terms_of, x, y / unit, roots, highest)
     return max(low - below * unit, -UNBOUNDED), min(high + above * unit, UNBOUNDED)
+
+
+def steps_to_trust(rank: int, is_root: bool) -> int:
+    """How many different fitted values an exact equation needs, to have no bounds."""
+    # A search can find a few rows that lie on a line by chance, but the root was not searched for.
+    return rank + (2 if is_root else FEWEST_ROWS - 2)
 
 
 def widened(low: float, high: float, y: Floats) -> tuple[float, float]:
@@ -58,13 +64,25 @@ def widened(low: float, high: float, y: Floats) -> tuple[float, float]:
     return max(low, -UNBOUNDED), min(high, UNBOUNDED)
 
 
-def _margin(terms: Floats, y: Floats, roots: Floats, outer: Mask) -> float:
+def _margin(
+    terms_of: Callable[[Floats], Floats], x: Floats, y: Floats, roots: Floats, outer: Mask
+) -> float:
     """How far above the highest y to go, from refitting the equation without the `outer` rows."""
-    inner = terms[~outer] * roots[~outer, None]
-    estimate = np.linalg.lstsq(inner.T @ inner, (y * roots)[~outer] @ inner, rcond=1e-10)[0]
-    predicted, bound = terms[outer] @ estimate, y[~outer].max()
+    # A few rows at a time, since all the terms would take as much room as x.
+    parts = list(chunks(len(y), x.shape[1]))
+    gram, products = np.zeros((1, 1)), np.zeros(1)
+    for part in parts:
+        is_inner = ~outer[part]
+        inner = terms_of(x[part])[is_inner] * roots[part][is_inner, None]
+        gram, products = (
+            gram + inner.T @ inner,
+            products + (y[part] * roots[part])[is_inner] @ inner,
+        )
+    estimate = np.linalg.lstsq(gram, products, rcond=1e-10)[0]
+    predicted = np.concatenate([terms_of(x[part])[outer[part]] @ estimate for part in parts])
+    actual, roots, bound = y[outer], roots[outer], y[~outer].max()
     free, clipped = (
-        float(np.linalg.norm((guess - y[outer]) * roots[outer]))
+        float(np.linalg.norm((guess - actual) * roots))
         for guess in (predicted, np.minimum(predicted, bound))
     )
     if free >= CLEAR_WIN * clipped:

@@ -8,7 +8,7 @@ from xlreg.models.likelihood import LikelihoodFit
 from xlreg.models.linear import LinearFit, fit_linear
 from xlreg.models.logistic import fit_logistic
 from xlreg.models.predictors import Predictor
-from xlreg.models.tree.bounds import FEWEST_ROWS, leaf_bounds, widened
+from xlreg.models.tree.bounds import leaf_bounds, steps_to_trust, widened
 from xlreg.models.tree.conditions import Condition, narrowed, within
 from xlreg.models.tree.growing import Node, grow, prune
 from xlreg.models.tree.node_fit import RIDGE
@@ -43,7 +43,10 @@ def fit_trees(
     const: bool = True,
     weights: Floats | None = None,
 ) -> list[Tree]:
-    """A tree for each of several tables, which lie one under another and have `sizes` rows."""
+    """A tree for each of several tables, which lie one under another and have `sizes` rows.
+
+    Only a forest may give more than one, since other trees merge the replicates of the whole.
+    """
     if settings.leaf == "constant" and not const:
         raise NoAnswer("With leaf=constant a leaf holds only an intercept, so const must be TRUE.")
     data = Training.of(x, y, weights, predictors, const, settings.leaf == "logit")
@@ -117,14 +120,18 @@ def _full_fit(
     return fit
 
 
+def _needs_full_fit(node: Node, y: Floats, const: bool) -> bool:
+    """Whether the leaf may be exact on enough rows to lose its bounds, as only that fit can tell."""
+    enough = steps_to_trust(const + len(node.terms), is_root=not node.depth)
+    return node.is_exact and len(y) >= enough and len(np.unique(y)) >= enough
+
+
 def _linear_leaf(
     x: Floats, y: Floats, weights: Floats | None, const: bool, node: Node, settings: TreeSettings
 ) -> tuple[LinearFit | Equation, float, float]:
-    # Nobody reads a forest's equations. Only a full fit can tell that one is exact, and that
-    # matters only where it would lift the bounds.
-    may_be_unbounded = node.is_exact and (len(y) >= FEWEST_ROWS or not node.depth)
     fit: LinearFit | Equation
-    if settings.in_forest and node.equation is not None and not may_be_unbounded:
+    # Nobody reads a forest's equations, so the search's own will do.
+    if settings.in_forest and node.equation is not None and not _needs_full_fit(node, y, const):
         fit = node.equation
     else:
         fit = _full_fit(x, y, weights, const, node, settings)
@@ -133,7 +140,7 @@ def _linear_leaf(
     if not settings.prune:
         # An unpruned tree is plain M5, which tests no bounds.
         return fit, float(y.min()), float(y.max())
-    low, high = leaf_bounds(fit, x, y, weights, const, is_root=not node.depth)
+    low, high = leaf_bounds(fit, x, y, weights, is_root=not node.depth)
     return fit, *(widened(low, high, y) if node.is_close else (low, high))
 
 

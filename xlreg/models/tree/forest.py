@@ -1,6 +1,8 @@
 """A forest: the mean of model trees, each grown on a bootstrap sample of the rows."""
 
 from dataclasses import dataclass, replace
+from itertools import zip_longest
+from typing import Literal
 
 import numpy as np
 
@@ -14,7 +16,8 @@ from xlreg.models.tree.structure import Tree
 
 # Importance is measured on at most this many of the rows that a tree did not see.
 MOST_SHUFFLED = 1000
-MOST_CELLS_TOGETHER = 1_000_000
+# Trees of one kind grow together, which is faster, up to so many numbers in all their samples.
+MOST_CELLS_TOGETHER = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,30 +86,24 @@ def fit_forest(
     is_flat = settings.max_depth == 0 or not (
         has_split(replace(settings, max_depth=1)) or has_split(settings)
     )
-    random, trees, unseen = np.random.RandomState(0), {}, {}
-    # Trees that grow together share numpy's calls, but each needs a copy of the table.
-    together = 2 * max(1, MOST_CELLS_TOGETHER // x.size)
+
+    def grown(draws: list[Ints], split: Literal["model", "sdr"]) -> list[Tree]:
+        if not draws:
+            return []
+        kind = replace(settings, split=split, in_forest=True)
+        samples = [_sample(drawn, weights, kind, is_flat) for drawn in draws]
+        rows, own = (np.concatenate(each) for each in zip(*samples, strict=True))
+        sizes = [len(each) for each, _ in samples]
+        return fit_trees(x[rows], y[rows], predictors, kind, sizes, const=const, weights=own)
+
+    random, trees, unseen = np.random.RandomState(0), [], []
+    together = 2 * max(1, MOST_CELLS_TOGETHER // (x.size + len(y)))
     for start in range(0, count, together):
-        numbers = range(start, min(start + together, count))
-        draws = {number: random.randint(len(y), size=len(y)) for number in numbers}
-        for split, own in (("model", numbers[::2]), ("sdr", numbers[1::2])):
-            if not own:
-                continue
-            kind = replace(settings, split=split, in_forest=True)
-            samples = [_sample(draws[number], weights, kind, is_flat) for number in own]
-            rows, shares = (np.concatenate(each) for each in zip(*samples, strict=True))
-            sizes = [len(each) for each, _ in samples]
-            grown = fit_trees(
-                x[rows], y[rows], predictors, kind, sizes, const=const, weights=shares
-            )
-            trees.update(zip(own, grown))
-            unseen.update(
-                {
-                    number: np.bincount(draws[number], minlength=len(y))[places] == 0
-                    for number in own
-                }
-            )
-    return Forest(tuple(trees[n] for n in range(count)), tuple(unseen[n] for n in range(count)))
+        draws = [random.randint(len(y), size=len(y)) for _ in range(min(together, count - start))]
+        pairs = zip_longest(grown(draws[::2], "model"), grown(draws[1::2], "sdr"))
+        trees += [tree for pair in pairs for tree in pair if tree]
+        unseen += [np.bincount(drawn, minlength=len(y))[places] == 0 for drawn in draws]
+    return Forest(tuple(trees), tuple(unseen))
 
 
 def _sample(

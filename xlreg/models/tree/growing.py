@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,7 +35,7 @@ SURCHARGE, SDR_SURCHARGE = 5.0, -4.0
 SMALL_ROWS, SMALL_SURCHARGE = 100, 0.5
 
 
-@dataclass
+@dataclass(slots=True)
 class Node:
     depth: int
     terms: Ints
@@ -51,10 +52,10 @@ class Node:
     charge: float = 0.0
     # Its cut, and the positions of its sides among the nodes. A leaf has neither.
     cut: Cut | None = None
-    sides: list[int] = field(default_factory=list)
+    sides: tuple[int, ...] = ()
 
 
-@dataclass
+@dataclass(slots=True)
 class _OpenNode:
     """A node that may yet be split, with the arrays that are dropped once that is settled."""
 
@@ -68,8 +69,7 @@ class _OpenNode:
     idle: int = 0
 
 
-@dataclass(frozen=True)
-class _Split:
+class _Split(NamedTuple):
     cut: Cut
     sides: list[_OpenNode]
     cost: float
@@ -95,7 +95,7 @@ def grow(data: Training, tables: list[Ints], settings: TreeSettings) -> list[Nod
         for parent, best in grower.best_splits(parents):
             node = parent.node
             node.charge = best.charge + best.cost - sum(side.node.cost for side in best.sides)
-            node.cut, node.sides = best.cut, [len(nodes), len(nodes) + 1]
+            node.cut, node.sides = best.cut, (len(nodes), len(nodes) + 1)
             idle = 0 if node.cost - best.cost > best.charge / 2 else parent.idle + 1
             for side in best.sides:
                 side.root, side.idle = parent.root, idle
@@ -111,7 +111,7 @@ def prune(nodes: list[Node]) -> None:
         if node.sides and divided < node.cost * (1 - TIE):
             node.cost = divided
         else:
-            node.cut, node.sides = None, []
+            node.cut, node.sides = None, ()
 
 
 class _Grower:
@@ -200,10 +200,10 @@ class _Grower:
             for parent, cut in zip(parents, by_sdr, strict=True)
         ]
         found = model_cuts(self.merged, searches, RIDGE if self.is_logit else 0.0, wanted)
-        for parent, cuts, own in zip(parents, kept, found, strict=True):
-            places = self._distinct_places(parent)
-            cuts += [Cut(cut.predictor, cut.goes_left[places], cut.found_by) for cut in own]
-        return kept
+        return [
+            cuts + [self._on_all_rows(parent, cut) for cut in own]
+            for parent, cuts, own in zip(parents, kept, found, strict=True)
+        ]
 
     def _search(self, parent: _OpenNode, rival: Cut | None) -> ModelSearch:
         least, count = -math.inf, len(parent.distinct)
@@ -211,26 +211,30 @@ class _Grower:
             # Two equations gain less on new rows than on their own, so this is the most hopeful.
             charge = self._charge("model", count, parent.node.depth)
             least = charge / (count + charge)
-        if rival and self.groups is not None:
-            goes_left = np.zeros(count, dtype=bool)
-            goes_left[self._distinct_places(parent)] = rival.goes_left
-            rival = replace(rival, goes_left=goes_left)
+        rival = rival and self._on_distinct_rows(parent, rival)
         return ModelSearch(parent.distinct, parent.fit, rival, least)
 
-    def _distinct_places(self, parent: _OpenNode) -> Ints | slice:
-        """The place of each of the node's rows among its distinct ones."""
+    def _on_all_rows(self, parent: _OpenNode, cut: Cut) -> Cut:
         if self.groups is None:
-            return slice(None)
-        return np.asarray(parent.distinct.searchsorted(self.groups[parent.rows]))
+            return cut
+        places = parent.distinct.searchsorted(self.groups[parent.rows])
+        return replace(cut, goes_left=cut.goes_left[places])
+
+    def _on_distinct_rows(self, parent: _OpenNode, cut: Cut) -> Cut:
+        if self.groups is None:
+            return cut
+        places = parent.distinct.searchsorted(self.groups[parent.rows])
+        return replace(cut, goes_left=np.bincount(places, cut.goes_left) > 0)
 
     def _split(self, parent: _OpenNode, cut: Cut, sides: list[_OpenNode]) -> _Split:
-        node, losses, count = parent.node, parent.fit.losses, len(parent.distinct)
+        node, count = parent.node, len(parent.distinct)
         # In a tiny table, the full shrinkage would rule out even a perfect first split.
         parent_rows = PARENT_ROWS if node.depth else min(PARENT_ROWS, count / 10)
-        total, cost = losses.sum() or 1.0, 0.0
-        for side, chosen in zip(sides, (cut.goes_left, ~cut.goes_left), strict=True):
-            own = chosen if self.groups is None else parent.distinct.searchsorted(side.distinct)
-            unsplit = node.cost * float(losses[own].sum() / total)
+        goes_left = self._on_distinct_rows(parent, cut).goes_left
+        right, left = np.bincount(goes_left, parent.fit.losses()).tolist()
+        cost = 0.0
+        for side, loss in zip(sides, (left, right), strict=True):
+            unsplit = node.cost * (loss / (left + right or 1.0))
             shrinkage = parent_rows / (len(side.distinct) - 1 + parent_rows)
             cost += (1 - shrinkage) * side.node.cost + shrinkage * unsplit
         variance = 1.0 if self.is_logit else cost / count

@@ -89,8 +89,8 @@ def model_cuts(
         own = [searches[at] for at in batch.members]
         return _best_cuts(_Sides(batch, [each.fit for each in own], ridge), own, wanted)
 
-    # The sums at each threshold of the grid take as much room as a row for each term.
-    extra_rows = GRID * min(data.x.shape[1], MOST_TERMS)
+    # Each column has its sums at every threshold, and the work makes a few copies of them.
+    extra_rows = 4 * GRID * min(data.x.shape[1], MOST_TERMS)
     return in_batches(data, [each.rows for each in searches], cuts, extra_rows)
 
 
@@ -186,8 +186,8 @@ class _Sides:
         by_term = np.moveaxis(by_node, 2, 0)
         by_term[:const] = 1
         for chunk in chunks(len(columns), batch.rows.size):
-            terms, _ = batch.standardised(columns[chunk])
-            np.multiply(terms, is_chosen.T[chunk, :, None], out=by_term[const:-1][chunk])
+            by_term[const:-1][chunk] = batch.standardised(columns[chunk])[0]
+        by_term[const:-1][~is_chosen.T] = 0
         by_term[-1] = padded([fit.residuals for fit in fits], batch.is_real)
         by_node *= np.sqrt(padded([fit.weights for fit in fits], batch.is_real))[..., None]
         lengths = np.linalg.norm(by_term[-1], axis=1, keepdims=True)
@@ -201,12 +201,13 @@ class _Sides:
 
     def gain(self, node: int, goes_left: Mask) -> float:
         rows = node * self.batch.rows.shape[1] + np.flatnonzero(goes_left)
-        return float(1 - self._errors(self._sums(rows, np.array([0, len(rows)])), node).sum())
+        left = self._sums(rows, np.array([0, len(rows)]))
+        return float(1 - self._errors(left, np.array([node])).sum())
 
     def scans(self, columns: list[int]) -> _Scans:
         """Tries a grid of thresholds in each of these predictors, for each node."""
         batch, (nodes, width) = self.batch, self.batch.rows.shape
-        values = np.array([batch.data.values[at][batch.rows] for at in columns])
+        values = batch.values(columns)
         values[:, ~batch.is_real] = np.inf
         order = values.argsort()
         order += np.arange(0, nodes * width, width)[:, None]
@@ -266,7 +267,7 @@ class _Sides:
         sets = sets[(sizes >= fewest) & (sizes <= len(level) - fewest)]
         if not len(sets):
             return -np.inf, level == 0
-        gains = 1 - self._errors(np.tensordot(sets, grams, 1), node).sum(axis=0)
+        gains = 1 - self._errors(np.tensordot(sets, grams, 1), np.full(len(sets), node)).sum(axis=0)
         best = first_best(gains, 1.0)
         return gains[best], (sets[best] == sets[best, 0])[level]
 
@@ -286,15 +287,17 @@ class _Sides:
             grams[group] = total
         return grams.reshape(*ends.shape[:-1], ends.shape[-1] - 1, width, width)
 
-    def _errors(self, left: Floats, nodes: Ints | int) -> Floats:
+    def _errors(self, left: Floats, nodes: Ints) -> Floats:
         """The error of the left side's equation, and of the right's, for each cut's sums."""
-        both = np.empty((2, *left.shape))
-        both[0] = left
-        np.subtract(self.gram[nodes], left, out=both[1])
-        diagonals = np.einsum("...ii->...i", both)
-        diagonals += self.damping[nodes]
-        # The last pivot of a Cholesky factor is the root of the residual sum of squares.
-        return np.square(np.linalg.cholesky(both)[..., -1, -1])
+        errors = np.empty((2, len(left)))
+        for chunk in chunks(len(left), 8 * self.gram[0].size):
+            own = nodes[chunk]
+            both = np.array([left[chunk], self.gram[own] - left[chunk]])
+            diagonals = np.einsum("...ii->...i", both)
+            diagonals += self.damping[own]
+            # The last pivot of a Cholesky factor is the root of the residual sum of squares.
+            errors[:, chunk] = np.square(np.linalg.cholesky(both)[..., -1, -1])
+        return errors
 
 
 def _running(grams: Floats) -> Floats:

@@ -1,8 +1,8 @@
 """The fit of one equation to a node: its terms, and its expected error on new rows."""
 
 import math
-from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,24 +32,27 @@ WIDE_TERMS, WIDE_ROWS_PER_TERM = 5, 20
 CLOSE_FIT = 0.85
 
 
-@dataclass(frozen=True)
-class NodeFit:
+class NodeFit(NamedTuple):
     # Every usable term, best first. The equation has the first `size` of them.
     order: Ints
     size: int
-    # The squared error or the deviance, each row's part in it (in any unit), and what it
-    # would be on as many new rows.
+    # The squared error or the deviance, and what it would be on as many new rows.
     error: float
-    losses: Floats
     cost: float
     is_exact: bool
     # The least-squares problem that a further split would improve on.
     residuals: Floats
     weights: Floats
+    # A linear fit has its equation, and a logistic one each row's part in the deviance.
     equation: Equation | None = None
+    deviances: Floats | None = None
     # For a wide table that stays one leaf: the terms to add, and whether a line fits it closely.
     added: int = 0
     is_close: bool = False
+
+    def losses(self) -> Floats:
+        """Each row's part in the error, in any unit."""
+        return self.weights * self.residuals**2 if self.deviances is None else self.deviances
 
 
 def node_fits(
@@ -66,13 +69,14 @@ def node_fits(
 
 def _one_row_fit(data: Training, rows: Ints) -> NodeFit:
     zero, none = np.zeros(1), np.zeros(0)
-    equation = Equation(rows[:0], none, none, none, data.const * data.y[rows[0]], data.unit)
-    return NodeFit(rows[:0], 0, 0.0, zero, 0.0, True, zero, data.weights[rows], equation)
+    intercept = data.const * data.y[rows[0]]
+    equation = Equation(rows[:0], none, none, none, data.const, intercept, data.unit)
+    return NodeFit(rows[:0], 0, 0.0, 0.0, True, zero, data.weights[rows], equation)
 
 
 def _linear_fits(batch: Batch, settings: TreeSettings, are_roots: bool) -> list[NodeFit]:
-    data, weights, counts = batch.data, batch.weights, batch.counts[:, None]
-    y, units = batch.deviations()
+    data, weights, counts = batch.data, batch.weights(), batch.counts[:, None]
+    y, units = batch.deviations(weights)
     plain = data.y[batch.rows] / units[:, None]
     rounding = ROUNDING**2 * np.vecdot(weights, plain**2)
     y = y if data.const else plain
@@ -81,15 +85,15 @@ def _linear_fits(batch: Batch, settings: TreeSettings, are_roots: bool) -> list[
     totals = np.vecdot(weights, y * y)
     floors = (EXACT * totals + rounding)[:, None]
 
-    columns = np.arange(0 if settings.leaf == "constant" else data.x.shape[1])
-    terms, scaling = batch.standardised(columns[:, None])
+    no_columns = np.zeros((0, len(y)), dtype=np.intp)
+    terms, scaling = batch.standardised(no_columns if settings.leaf == "constant" else None)
     paths = forward_paths(terms, y, weights, batch.counts - 1 - data.const)
     # From here on arrays are by node and number of terms. A short path repeats its last step.
     lengths = paths.lengths[:, None]
     sizes = np.minimum(np.arange(paths.order.shape[1] + 1), lengths)
     df = counts - data.const - sizes
     errors = np.maximum(totals[:, None] - paths.gains(), floors)
-    expected = np.maximum(_left_out_errors(batch, terms, paths, y), floors)
+    expected = np.maximum(_left_out_errors(batch, terms, paths, y, weights), floors)
     if settings.split == "sdr":
         # SDR makes small leaves, where leave-one-out is noisy. So it is averaged with
         # generalised cross-validation, which is steady but blind to far rows.
@@ -111,33 +115,33 @@ def _linear_fits(batch: Batch, settings: TreeSettings, are_roots: bool) -> list[
     chosen = first_bests(-scores, scores.min(axis=1))
     effects = paths.effects * (sizes[:, 1:] <= chosen[:, None])
     slopes = np.einsum("bs,bsk->kb", effects, paths.basis)
-    y -= np.einsum("kb,kbn->bn", slopes, terms)
+    residuals = np.subtract(y, np.einsum("kb,kbn->bn", slopes, terms), out=y)
     del terms
-    residuals, losses = y, weights * y**2
-    sums = losses.sum(axis=1)
     slopes /= scaling.size
     intercepts = means - np.vecdot(slopes, scaling.mean, axis=0)
+    in_order = paths.order, np.arange(len(y))[:, None]
+    centres, reaches, slopes = scaling.centre[in_order], scaling.reach[in_order], slopes[in_order]
+    sums = np.vecdot(weights, residuals**2)
+    error, is_exact = (sums * units**2).tolist(), (sums <= floors[:, 0]).tolist()
 
-    def fit(node: int) -> NodeFit:
-        count, size, order = counts[node, 0], chosen[node], paths.order[node, : lengths[node, 0]]
-        used = order[:size]
-        numbers = (each[:, node][used] for each in (scaling.centre, scaling.reach, slopes))
-        found = NodeFit(
-            order,
+    fits = []
+    for node, (count, length, size) in enumerate(np.c_[counts, lengths, chosen].tolist()):
+        rows, used = (node, slice(count)), (node, slice(size))
+        numbers = paths.order[used], centres[used], reaches[used], slopes[used]
+        fit = NodeFit(
+            paths.order[node, :length],
             size,
-            sums[node] * units[node] ** 2,
-            losses[node, :count],
-            costs[node],
-            bool(sums[node] <= floors[node, 0]),
-            residuals[node, :count],
-            weights[node, :count],
-            Equation(used, *numbers, intercepts[node], units[node] * data.unit),
+            error[node],
+            float(costs[node]),
+            is_exact[node],
+            residuals[rows],
+            weights[rows],
+            Equation(*numbers, data.const, intercepts[node], units[node] * data.unit),
         )
-        if are_roots and not (found.is_exact or settings.in_forest):
-            return _as_only_leaf(found, errors[node], df[node])
-        return found
-
-    return [fit(node) for node in range(len(y))]
+        if are_roots and not (fit.is_exact or settings.in_forest):
+            fit = _as_only_leaf(fit, errors[node], df[node])
+        fits.append(fit)
+    return fits
 
 
 def _as_only_leaf(fit: NodeFit, errors: Floats, df: Ints) -> NodeFit:
@@ -146,7 +150,7 @@ def _as_only_leaf(fit: NodeFit, errors: Floats, df: Ints) -> NodeFit:
     Related columns stand in for each other, so forward selection can drop many that matter.
     """
     size, available, variance = fit.size, len(fit.order), errors[-1] / df[-1]
-    if available < max(WIDE_TERMS, len(fit.losses) / WIDE_ROWS_PER_TERM) or df[-1] < 3:
+    if available < max(WIDE_TERMS, len(fit.residuals) / WIDE_ROWS_PER_TERM) or df[-1] < 3:
         return fit
     is_close = bool(variance < (1 - CLOSE_FIT) * errors[0] / df[0])
     # Until the dropped terms together have an F of at most 1, as noise would.
@@ -154,7 +158,7 @@ def _as_only_leaf(fit: NodeFit, errors: Floats, df: Ints) -> NodeFit:
         size += 1
     # Choosing most of the terms costs more than the rest do.
     size = available if 2 * size > available else size
-    return replace(fit, added=size - fit.size, is_close=is_close)
+    return fit._replace(added=size - fit.size, is_close=is_close)
 
 
 def _logistic_fit(data: Training, rows: Ints, settings: TreeSettings) -> NodeFit:
@@ -162,10 +166,9 @@ def _logistic_fit(data: Training, rows: Ints, settings: TreeSettings) -> NodeFit
     if data.const and (y.max() == 0 or y.min() == 1):
         # Firth's estimate adds half a trial of each outcome.
         losses = 2 * trials * math.log1p(0.5 / (trials.sum() + 0.5))
-        return NodeFit(
-            rows[:0], 0, losses.sum(), losses, losses.sum(), True, np.zeros(len(y)), trials
-        )
-    terms = Batch.of(data, [rows]).standardised(np.arange(data.x.shape[1])[:, None])[0][:, 0]
+        error = losses.sum()
+        return NodeFit(rows[:0], 0, error, error, True, np.zeros(len(y)), trials, deviances=losses)
+    terms = Batch.of(data, [rows]).standardised()[0][:, 0]
     matrix = np.concatenate([np.ones((int(data.const), len(y))), terms])
     terms = matrix[data.const :]
     likelihood = GlmLikelihood(
@@ -204,9 +207,8 @@ def _logistic_fit(data: Training, rows: Ints, settings: TreeSettings) -> NodeFit
     if_no = np.logaddexp(0, shifts * fitted + point.linear)
     cost = 2 * trials @ (y * if_yes + (1 - y) * if_no) + 2 * optimism
     losses = 2 * trials * binomial.log_loss(point.linear, y)
-    return NodeFit(
-        order, size, losses.sum(), losses, cost, False, *_working_problem(point.linear, y, trials)
-    )
+    residuals, weights = _working_problem(point.linear, y, trials)
+    return NodeFit(order, size, losses.sum(), cost, False, residuals, weights, deviances=losses)
 
 
 def _log_choices(sizes: Ints, available: Ints | int) -> Floats:
@@ -220,14 +222,16 @@ def _working_problem(log_odds: Floats, y: Floats, trials: Floats) -> tuple[Float
     return (y - binomial.probability(log_odds)) / variances, trials * variances
 
 
-def _left_out_errors(batch: Batch, terms: Floats, paths: Paths, y: Floats) -> Floats:
+def _left_out_errors(
+    batch: Batch, terms: Floats, paths: Paths, y: Floats, weights: Floats
+) -> Floats:
     """The squared error of clipped leave-one-out predictions, with the first 0, 1, 2... terms."""
     lowest, next_lowest = _two_lowest(y, batch.is_real)
     highest, next_highest = -_two_lowest(-y, batch.is_real)
-    mean_leverage = batch.data.const / batch.weights.sum(axis=1, keepdims=True)
+    mean_leverage = batch.data.const / weights.sum(axis=1, keepdims=True)
     errors = np.zeros((paths.order.shape[1] + 1, len(y)))
     for block in row_blocks(y.shape[1], len(terms)):
-        own, weights = y[:, block], batch.weights[:, block]
+        own = y[:, block]
         parts = np.zeros((len(errors), *own.shape))
         np.matmul(paths.basis, terms[..., block].swapaxes(0, 1), out=parts[1:].swapaxes(0, 1))
         leverage = parts * parts
@@ -238,7 +242,7 @@ def _left_out_errors(batch: Batch, terms: Floats, paths: Paths, y: Floats) -> Fl
         for step in range(1, len(parts)):
             leverage[step] += leverage[step - 1]
             parts[step] += parts[step - 1]
-        free = 1 - leverage * weights
+        free = 1 - leverage * weights[:, block]
         row_errors = np.divide(parts, np.maximum(free, 1e-7), out=parts)
         if free[-1].min() < 1e-7:
             # A term that rests on one row is absent once that row is left out.
@@ -248,7 +252,7 @@ def _left_out_errors(batch: Batch, terms: Floats, paths: Paths, y: Floats) -> Fl
         high = np.where(own > next_highest, next_highest, highest)
         np.maximum(row_errors, low - own, out=row_errors)
         np.minimum(row_errors, high - own, out=row_errors)
-        errors += np.einsum("sbn,sbn,bn->sb", row_errors, row_errors, weights)
+        errors += np.einsum("sbn,sbn,bn->sb", row_errors, row_errors, weights[:, block])
     return errors.T
 
 

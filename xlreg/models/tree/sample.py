@@ -39,10 +39,12 @@ class Training:
         is_share: bool,
     ) -> Self:
         """The table. Shares of trials are not scaled."""
-        unit, weights = 1.0, np.ones(len(y)) if weights is None else weights
-        if not is_share:
-            unit, weights = power_of_two(y), weights / power_of_two(weights)
-        weights = np.maximum(weights, LEAST_WEIGHT * weights.max())
+        unit = 1.0 if is_share else power_of_two(y)
+        if weights is None:
+            weights = np.broadcast_to(1.0, len(y))
+        else:
+            weights = weights if is_share else weights / power_of_two(weights)
+            weights = np.maximum(weights, LEAST_WEIGHT * weights.max())
         values = tuple(predictor.values(x) for predictor in predictors)
         return cls(x, y / unit, weights, predictors, values, const, unit)
 

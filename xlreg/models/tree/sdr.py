@@ -15,7 +15,8 @@ def sdr_cuts(batch: Batch, among: Sequence[int] | None = None) -> list[Cut | Non
     """Each node's best cut of all the predictors or `among` some, or None where none varies."""
     data = batch.data
     among = range(len(data.predictors)) if among is None else among
-    weights, (y, _) = batch.shares(), batch.deviations()
+    weights = batch.shares()
+    y, _ = batch.deviations(weights)
     y /= np.sqrt(np.vecdot(weights, y * y))[:, None]
 
     # A split's score is minus its sides' mean sd, as a share of the node's sd.
@@ -24,8 +25,7 @@ def sdr_cuts(batch: Batch, among: Sequence[int] | None = None) -> list[Cut | Non
     numeric = [j for j in among if not data.predictors[j].levels]
     # The work holds about six arrays of the size of the values.
     for group in (numeric[chunk] for chunk in chunks(len(numeric), 6 * y.size)):
-        values = np.array([data.values[j][batch.rows] for j in group])
-        scores[group], thresholds[group] = _best_thresholds(values, y, weights)
+        scores[group], thresholds[group] = _best_thresholds(batch.values(group), y, weights)
     sides = {}
     for j in (j for j in among if data.predictors[j].levels):
         for node, count in enumerate(batch.counts):

@@ -24,14 +24,21 @@ class Equation(NamedTuple):
     centres: Floats
     reaches: Floats
     slopes: Floats
+    const: bool
     intercept: float
     unit: float
 
     def terms(self, x: Floats) -> Floats:
-        return (x.take(self.columns, axis=1) - self.centres) / self.reaches
+        """The intercept's ones if there is one, then its columns, scaled."""
+        terms = np.ones((len(x), self.const + len(self.columns)))
+        terms[:, self.const :] = self._scaled(x)
+        return terms
 
     def predict(self, x: Floats) -> Floats:
-        return (self.terms(x) @ self.slopes + self.intercept) * self.unit
+        return (self._scaled(x) @ self.slopes + self.intercept) * self.unit
+
+    def _scaled(self, x: Floats) -> Floats:
+        return (x.take(self.columns, axis=1) - self.centres) / self.reaches
 
 
 @dataclass(frozen=True)
