@@ -24,9 +24,9 @@ def leaf_bounds(
     """The lowest and highest y, each moved out as far as the equation has shown that it holds."""
     low, high = float(y.min()), float(y.max())
     if isinstance(fit, Equation):
-        terms_of, slopes, is_exact = fit.terms, len(fit.columns), False
+        slopes, is_exact = len(fit.columns), False
     else:
-        terms_of, slopes, is_exact = fit.basis.rows, fit.df_model, fit.is_exact
+        slopes, is_exact = fit.df_model, fit.is_exact
     rank = fit.const + slopes
     fewest_steps = max(FEWEST_ROWS, 2 * rank)
     if not slopes or (len(y) < fewest_steps and not is_exact):
@@ -45,6 +45,7 @@ def leaf_bounds(
     lowest, highest = places < steps[held], places >= steps[-held]
     del places, steps
     roots = np.ones(len(y)) if weights is None else np.sqrt(weights / weights.max())
+    terms_of = fit.orthonormal_terms(x, roots) if isinstance(fit, Equation) else fit.basis.rows
     below = _margin(terms_of, x, -y / unit, roots, lowest)
     above = _margin(terms_of, x, y / unit, roots, highest)
     return max(low - below * unit, -UNBOUNDED), min(high + above * unit, UNBOUNDED)

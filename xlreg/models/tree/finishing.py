@@ -121,7 +121,7 @@ def _full_fit(
 
 
 def _needs_full_fit(node: Node, y: Floats, const: bool) -> bool:
-    """Whether the leaf may be exact on enough rows to lose its bounds, as only that fit can tell."""
+    """Whether the leaf may be exact on enough rows to have no bounds. Only a full fit can tell."""
     enough = steps_to_trust(const + len(node.terms), is_root=not node.depth)
     return node.is_exact and len(y) >= enough and len(np.unique(y)) >= enough
 

@@ -1,5 +1,6 @@
 """The splits whose two equations fit best, found from running sums of squares and products."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -55,19 +56,7 @@ class _Scans(NamedTuple):
     @property
     def owners(self) -> Ints:
         """The scan that each tried cut belongs to."""
-        return self.cuts[self.tried] // self.order.shape[1]
-
-    def best(self) -> tuple[Floats, Ints]:
-        """Each scan's greatest gain, or -inf if it has no cut, and the first row right of it."""
-        owners, (left, right) = self.owners, self.errors
-        ranks = _ranks_within(owners)
-        gains = np.full((len(self.order), ranks.max(initial=0) + 1), -np.inf)
-        rows = np.zeros(gains.shape, dtype=np.intp)
-        gains[owners, ranks] = 1 - (left + right)
-        rows[owners, ranks] = self.order.take(self.cuts[self.tried])
-        # Near an exact bend, one row changes the error by very little.
-        at = np.arange(len(gains)), first_bests(gains, np.maximum(1 - gains.max(axis=1), 1e-3))
-        return gains[at], rows[at]
+        return np.asarray(self.cuts[self.tried] // self.order.shape[1])
 
     def only(self, is_kept: Mask) -> "_Scans":
         """With the tried cuts of only some scans."""
@@ -99,45 +88,43 @@ def _best_cuts(sides: "_Sides", searches: list[ModelSearch], wanted: int) -> lis
     has_rival = np.array([each.rival is not None for each in searches])
     must_be_close = (batch.counts > MANY_ROWS) & (has_rival | (wanted == 1))
     could_pay = np.array([each.least for each in searches])
-    # By node and predictor: the gain on the grid and once refined, and the lowest value on the right.
+    # By node and predictor: the gain on the grid, the same once refined, and its threshold.
     rough, gains, thresholds = np.full((3, len(searches), len(data.predictors)), -np.inf)
+    lefts: dict[tuple[int, int], Mask] = {}
 
     def least() -> Floats:
         close = CLOSE_GAIN * rough.max(axis=1, initial=0) - TIE
         return np.where(must_be_close, np.maximum(could_pay, close), could_pay)
 
     def shortlist() -> Mask:
-        return (_places(rough, COLUMNS_REFINED) >= 0) & (rough >= least()[:, None])
+        return np.asarray((_places(rough, COLUMNS_REFINED) >= 0) & (rough >= least()[:, None]))
 
-    lefts = {}
-    for at in (at for at, each in enumerate(data.predictors) if each.levels):
-        for node, rows in enumerate(each.rows for each in searches):
-            gain, lefts[node, at] = sides.best_levels(node, data.values[at][rows], data.y[rows])
-            rough[node, at] = gains[node, at] = gain
+    def cut(node: int, at: int) -> Cut:
+        if data.predictors[at].levels:
+            return Cut(at, lefts[node, at], "model")
+        return Cut(at, data.values[at][searches[node].rows] < thresholds[node, at], "model")
+
+    categories = [at for at, each in enumerate(data.predictors) if each.levels]
+    for at, (node, search) in product(categories, enumerate(searches)):
+        values, y = data.values[at][search.rows], data.y[search.rows]
+        gains[node, at], lefts[node, at] = sides.best_levels(node, values, y)
+        rough[node, at] = gains[node, at]
     numeric = [at for at, each in enumerate(data.predictors) if not each.levels]
     for chunk in chunks(len(numeric), batch.rows.size + GRID * sides.gram.size // 4):
         columns = numeric[chunk]
         scans = sides.scans(columns)
-        rough[:, columns] = scans.best()[0].reshape(len(columns), -1).T
+        rough[:, columns], _ = sides.best(scans, columns)
         # Whatever leads so far is refined now, so that no scan has to be kept.
         scans = sides.refined(scans.only(shortlist()[:, columns].T.ravel()))
-        best, rights = (each.reshape(len(columns), -1) for each in scans.best())
-        gains[:, columns] = best.T
-        for at, rows in zip(columns, batch.rows.take(rights), strict=True):
-            thresholds[:, at] = data.values[at][rows]
+        gains[:, columns], thresholds[:, columns] = sides.best(scans, columns)
         del scans
 
-    places = _places(np.where(shortlist(), gains, -np.inf), wanted).tolist()
-    found = []
-    for node, (search, lowest) in enumerate(zip(searches, least(), strict=True)):
-        cuts = []
-        for at in (places[node].index(each) for each in range(max(places[node]) + 1)):
-            left = lefts.get((node, at))
-            if left is None:
-                left = data.values[at][search.rows] < thresholds[node, at]
-            cuts.append(Cut(at, left, "model"))
-        if search.rival and sides.gain(node, search.rival.goes_left) >= lowest:
-            cuts = [search.rival, *(cut for cut in cuts if not cut.is_same(search.rival))]
+    found, least_gains = [], least()
+    for node, places in enumerate(_places(np.where(shortlist(), gains, -np.inf), wanted).tolist()):
+        cuts = [cut(node, places.index(place)) for place in range(max(places) + 1)]
+        rival = searches[node].rival
+        if rival and sides.gain(node, rival.goes_left) >= least_gains[node]:
+            cuts = [rival, *(each for each in cuts if not each.is_same(rival))]
         found.append(cuts)
     return found
 
@@ -215,8 +202,8 @@ class _Sides:
         is_cut = np.zeros(values.shape, dtype=bool)
         is_cut[..., 1:] = values[..., 1:] != values[..., :-1]
         del values
-        is_cut &= np.arange(width) >= self.fewest[:, None]
-        is_cut &= np.arange(width) <= (batch.counts - self.fewest)[:, None]
+        for node, (count, fewest) in enumerate(zip(batch.counts, self.fewest, strict=True)):
+            is_cut[:, node, :fewest] = is_cut[:, node, max(count - fewest + 1, 0) :] = False
         cuts, counts = np.flatnonzero(is_cut), np.count_nonzero(is_cut, axis=2).ravel()
 
         (owners,) = counts.nonzero()
@@ -251,6 +238,20 @@ class _Sides:
             scans = _Scans(order, cuts, tried[rising], grams, errors)
         return scans
 
+    def best(self, scans: _Scans, columns: list[int]) -> tuple[Floats, Floats]:
+        """By node and column, the greatest gain or -inf, and the lowest value right of its cut."""
+        owners, (left, right) = scans.owners, scans.errors
+        ranks = _ranks_within(owners)
+        gains = np.full((len(scans.order), ranks.max(initial=0) + 1), -np.inf)
+        rows = np.zeros(gains.shape, dtype=np.intp)
+        gains[owners, ranks] = 1 - (left + right)
+        rows[owners, ranks] = self.batch.rows.take(scans.order.take(scans.cuts[scans.tried]))
+        # Near an exact bend, one row changes the error by very little.
+        best = np.arange(len(gains)), first_bests(gains, np.maximum(1 - gains.max(axis=1), 1e-3))
+        by_column = zip(columns, rows[best].reshape(len(columns), -1), strict=True)
+        thresholds = np.array([self.batch.data.values[at][own] for at, own in by_column])
+        return gains[best].reshape(thresholds.shape).T, thresholds.T
+
     def best_levels(self, node: int, values: Floats, y: Floats) -> tuple[float, Mask]:
         """The gain of the best set of levels, or -inf if none leaves enough rows, and its rows."""
         _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
@@ -272,19 +273,17 @@ class _Sides:
         return gains[best], (sets[best] == sets[best, 0])[level]
 
     def _sums(self, order: Ints, ends: Ints) -> Floats:
-        """The sums of squares and products of the rows in flat `order`, from each end to the next."""
+        """The sums of squares and products of the rows of flat `order`, from end to next end."""
         starts, lengths = ends[..., :-1].ravel(), np.diff(ends).ravel()
         width, (filled,) = self.table.shape[1], lengths.nonzero()
         grams = np.zeros((len(starts), width, width))
         for group in (filled[each] for each in similar_sizes(lengths[filled], width)):
-            total = 0.0
             for block in row_blocks(lengths[group[0]], width):
                 steps = np.arange(block.start, block.stop)
                 rows = order.take(starts[group, None] + steps, mode="clip")
                 rows[steps >= lengths[group, None]] = -1
                 part = self.table.take(rows, axis=0)
-                total = total + part.mT @ part if block.start else part.mT @ part
-            grams[group] = total
+                grams[group] += part.mT @ part
         return grams.reshape(*ends.shape[:-1], ends.shape[-1] - 1, width, width)
 
     def _errors(self, left: Floats, nodes: Ints) -> Floats:

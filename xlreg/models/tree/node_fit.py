@@ -118,7 +118,7 @@ def _linear_fits(batch: Batch, settings: TreeSettings, are_roots: bool) -> list[
     residuals = np.subtract(y, np.einsum("kb,kbn->bn", slopes, terms), out=y)
     del terms
     slopes /= scaling.size
-    intercepts = means - np.vecdot(slopes, scaling.mean, axis=0)
+    intercepts = means - (slopes * scaling.mean).sum(axis=0)
     in_order = paths.order, np.arange(len(y))[:, None]
     centres, reaches, slopes = scaling.centre[in_order], scaling.reach[in_order], slopes[in_order]
     sums = np.vecdot(weights, residuals**2)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from xlreg.models.arrays import Floats, Ints, Mask
+from xlreg.models.arrays import Floats, Mask
 from xlreg.models.tree.batch import Batch, chunks
 from xlreg.models.tree.cuts import Cut, every_level_set, first_best, first_bests, likely_level_sets
 

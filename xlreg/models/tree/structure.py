@@ -1,5 +1,6 @@
 """A fitted tree. Its nodes lie in a flat tuple, so no depth can overflow the stack."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -28,14 +29,21 @@ class Equation(NamedTuple):
     intercept: float
     unit: float
 
-    def terms(self, x: Floats) -> Floats:
-        """The intercept's ones if there is one, then its columns, scaled."""
+    def predict(self, x: Floats) -> Floats:
+        return (self._scaled(x) @ self.slopes + self.intercept) * self.unit
+
+    def orthonormal_terms(self, known: Floats, roots: Floats) -> Callable[[Floats], Floats]:
+        """A function from x to mixtures of the terms, as in the basis of a full fit.
+
+        They are orthonormal on the `known` rows, whose weights have these `roots`.
+        """
+        mixing = np.linalg.inv(np.linalg.qr(self._terms(known) * roots[:, None], mode="r"))
+        return lambda x: self._terms(x) @ mixing
+
+    def _terms(self, x: Floats) -> Floats:
         terms = np.ones((len(x), self.const + len(self.columns)))
         terms[:, self.const :] = self._scaled(x)
         return terms
-
-    def predict(self, x: Floats) -> Floats:
-        return (self._scaled(x) @ self.slopes + self.intercept) * self.unit
 
     def _scaled(self, x: Floats) -> Floats:
         return (x.take(self.columns, axis=1) - self.centres) / self.reaches
