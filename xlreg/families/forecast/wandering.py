@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from typing import NamedTuple, Self
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -62,12 +63,16 @@ class FitWindow:
     jumps: tuple[int, ...] = ()
 
     @classmethod
-    def of(cls, periods: Ints, season: int, per_year: float, jumps: tuple[int, ...]) -> Self:
+    def of(cls, periods: Ints, season: int, per_year: float, jumps: tuple[int, ...]) -> "FitWindow":
+        key = periods.tobytes(), season, per_year, jumps
+        if window := _windows.get(key):
+            return window
         sizes = (SHORT_LEVELS, SWINGS) if per_year > MONTHS else (LEVELS, SLOPES)
         amounts = np.array([*product(*sizes, SEASONS if season > 1 else SEASONS[:1], [JUMP])])
         if per_year <= MONTHS:
             amounts[:, 1] *= (1 + amounts[:, 0]) / per_year
-        return cls(periods, season, per_year, amounts, jumps)
+        _windows[key] = window = cls(periods, season, per_year, amounts, jumps)
+        return window
 
     def kernels(self, one: Ints, other: Ints) -> Floats:
         """The covariance that each kind of wandering gives between these periods."""
@@ -134,6 +139,10 @@ class FitWindow:
             products.append(factor[rows:, :rows] @ factor[rows:, :rows].T)
             determinants.append(factor.diagonal()[:rows])
         return np.array(products), 2 * np.log(determinants).sum(axis=1)
+
+
+# Groups mostly have the same periods, so they share one window and its megabytes of matrices.
+_windows: WeakValueDictionary[object, FitWindow] = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
@@ -207,13 +216,16 @@ class Wandering:
         window = replace(self.window, periods=periods, amounts=self.amounts[:1])
         return self.fit(window, y, *window.whitened_products(y), self.has_trend)
 
+    def _inverses(self) -> Floats:
+        """The inverse of each covariance. Only the window keeps them."""
+        return np.array([self.window.inverse(each) for each in self.amounts])
+
     @cached_property
-    def _solved(self) -> tuple[Floats, Floats, Floats]:
-        """The inverse of each covariance, and its product with the terms and with the residuals."""
-        inverses = np.array([self.window.inverse(each) for each in self.amounts])
-        terms = self.window.terms(self.window.periods)
+    def _solved(self) -> tuple[Floats, Floats]:
+        """The product of each inverse with the terms, and with the residuals."""
+        inverses, terms = self._inverses(), self.window.terms(self.window.periods)
         residuals = self.y - self.coefficients @ terms.T
-        return (inverses, inverses @ terms, np.vecdot(inverses, residuals[:, None]))
+        return inverses @ terms, np.vecdot(inverses, residuals[:, None])
 
     def predict(self, targets: Targets, others: Floats) -> tuple[Floats, Floats, Floats]:
         """Each target's mean and variance, which includes how far the trials disagree.
@@ -235,12 +247,9 @@ class Wandering:
             kernels, among = (self._summed(batches, each) for each in (window.periods, periods))
             own = amounts @ among @ shares[:, None] + with_noise * shares @ shares
             kernels, terms = kernels[:, None], (shares @ terms)[None]
-        crossed, (inverses, by_terms, by_residuals) = (
-            np.tensordot(amounts, kernels, 1),
-            self._solved,
-        )
+        crossed, (by_terms, by_residuals) = np.tensordot(amounts, kernels, 1), self._solved
         means = self.coefficients @ terms.T + np.vecdot(crossed, by_residuals[:, None])
-        rest, direct = terms - crossed @ by_terms, crossed @ inverses
+        rest, direct = terms - crossed @ by_terms, crossed @ self._inverses()
         through_terms = rest @ self.covariances
         variances = own - np.vecdot(direct, crossed) + np.vecdot(through_terms, rest)
         mean: Floats = self.weights @ means
@@ -268,7 +277,8 @@ class Wandering:
 
     def surprises(self) -> tuple[Floats, Floats]:
         """Each period's t as an outlier, and as the start of a new level, in the best trial."""
-        inverse, by_terms, by_residuals = (each[0] for each in self._solved)
+        by_terms, by_residuals = (each[0] for each in self._solved)
+        inverse = self.window.inverse(self.amounts[0])
         precision = inverse - by_terms @ self.covariances[0] @ by_terms.T
         steps, total = np.tri(len(self.y)), self.variances[0] * self.df
 
