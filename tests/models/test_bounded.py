@@ -19,7 +19,8 @@ def test_it_keeps_limits_on_either_side(seed):
     matrix, target = random.normal(size=(9, 6)), random.normal(size=9)
     low, high = random.choice([-np.inf, -0.2, 0.1], 6), random.choice([0.2, 3, np.inf], 6)
     expected = lsq_linear(matrix, target, (low, high), method="bvls").x
-    assert bounded_least_squares(matrix, target, low, high) == pytest.approx(expected)
+    for start in (None, random.normal(size=6)):
+        assert bounded_least_squares(matrix, target, low, high, start) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("seed", range(30))

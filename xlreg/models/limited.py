@@ -32,9 +32,9 @@ class LimitedProblem:
     def _moves(self, coefficients: Floats) -> Floats:
         return (coefficients - self.free.coefficients[self.free.kept]) / self._errors
 
-    def _best(self, low: Floats, high: Floats) -> tuple[Floats, Mask]:
+    def _best(self, low: Floats, high: Floats, start: Floats | None = None) -> tuple[Floats, Mask]:
         """The best moves between these, and which of them rest on a limit."""
-        moves = bounded_least_squares(self._matrix, np.zeros(len(low)), low, high)
+        moves = bounded_least_squares(self._matrix, np.zeros(len(low)), low, high, start)
         return moves, (moves == low) | (moves == high)
 
     def _unit_errors(self, is_held: Mask) -> Floats:
@@ -72,17 +72,24 @@ class LimitedProblem:
         # With no other limit in the way, a coefficient could move just this far.
         starts = np.clip([[-math.sqrt(most)], [math.sqrt(most)]], low, high)
         moves = np.array(
-            [[self._crossing(at, each, most) for at, each in enumerate(side)] for side in starts]
+            [
+                [self._crossing(at, each, most, best) for at, each in enumerate(side)]
+                for side in starts
+            ]
         )
         ends = self.free.coefficients[self.free.kept] + moves * self._errors
         return np.where(moves == low, self.low, np.where(moves == high, self.high, ends)).T
 
-    def _crossing(self, at: int, move: float, most: float) -> float:
-        """Where the profile is `most`. It is convex, so Newton's steps inwards never overshoot."""
+    def _crossing(self, at: int, move: float, most: float, moves: Floats) -> float:
+        """Where the profile is `most`. It is convex, so Newton's steps inwards never overshoot.
+
+        Each step starts from the `moves` that were best at the one before.
+        """
         low, high = self._moves(self.low), self._moves(self.high)
         for _ in range(60):
             low[at] = high[at] = move
-            gaps = self._matrix @ self._best(low, high)[0]
+            moves, _ = self._best(low, high, moves)
+            gaps = self._matrix @ moves
             if (excess := float(gaps @ gaps) - most) <= 1e-11 * most:
                 break
             move -= excess / float(2 * gaps @ self._matrix[:, at])

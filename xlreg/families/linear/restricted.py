@@ -30,7 +30,7 @@ from xlreg.models.limited import LimitedProblem
 from xlreg.models.linear import LinearFit, fit_linear
 from xlreg.options import BOUNDS, CLUSTER, CONST, Y_ERROR, Options
 
-# The time for the intervals grows with the fourth or fifth power of the terms.
+# The time for the intervals grows with up to the fourth power of the terms.
 MOST_LIMITED_TERMS = 50
 # The data plainly lie beyond the limits if the chance of so much worse a fit is under this.
 BEYOND_CHANCE = 0.01

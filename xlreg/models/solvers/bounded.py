@@ -6,14 +6,20 @@ from xlreg.models.arrays import Floats
 
 
 def bounded_least_squares(
-    matrix: Floats, target: Floats, low: Floats | float = 0.0, high: Floats | float = np.inf
+    matrix: Floats,
+    target: Floats,
+    low: Floats | float = 0.0,
+    high: Floats | float = np.inf,
+    start: Floats | None = None,
 ) -> Floats:
     """The x within limits that brings `matrix @ x` nearest the target. The columns are independent.
 
-    A coefficient that rests on its limit equals it exactly.
+    A coefficient that rests on its limit equals it exactly. The answer to a similar problem, as
+    `start`, saves the steps that would find which ones do.
     """
     size = matrix.shape[1]
-    x, is_free = np.clip(np.ones(size), low, high), np.ones(size, dtype=bool)
+    x = np.clip(np.ones(size) if start is None else start, low, high)
+    is_free = np.ones(size, dtype=bool) if start is None else (x > low) & (x < high)
     rounding = 1e-15 * np.linalg.norm(matrix, axis=0) * np.linalg.norm(target)
     for _ in range(50 * size):
         goal = np.where(is_free, 0, x)
