@@ -11,6 +11,7 @@ TABLES = (
     "terms_speed",
     "compare_speed",
     "growth",
+    "feature_growth",
     "check_speed",
     "page_speed",
     "tree_accuracy",

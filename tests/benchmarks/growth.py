@@ -75,12 +75,12 @@ def shown(taken):
     return "refused" if taken is None else f"{taken:.3g}"
 
 
-def peak(function, y, x):
+def peak_bytes(work, *arguments):
     tracemalloc.start()
-    call(function, y, x)
+    work(*arguments)
     most = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return f"{most / x.nbytes:.1f}"
+    return most
 
 
 def awkward(make):
@@ -104,7 +104,8 @@ def main():
         growth, memory = f"{full / small:.1f}" if small and full else "", ""
         if function in BLOCK_FUNCTIONS and columns > 1:
             wide_fits.append((function, make))
-            memory = peak(function, *make(ROWS, columns)) if full else ""
+            y, x = make(ROWS, columns)
+            memory = f"{peak_bytes(call, function, y, x) / x.nbytes:.1f}" if full else ""
         print_row(f"`{name}`", columns, shown(small), shown(full), growth, memory)
     print()
     print_heading(
