@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +17,8 @@ from xlreg.models.tree.settings import TreeSettings
 UNBOUNDED = 9.99e307
 
 
-class Equation(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Equation:
     """A line as the search found it, without the last digits and the statistics of a full fit."""
 
     columns: Ints
