@@ -90,10 +90,13 @@ class Batch:
         x, const = self.data.x, self.data.const
         terms = np.empty((x.shape[1] if columns is None else len(columns), *self.rows.shape))
         for block in row_blocks(self.rows.shape[1], len(terms)):
-            if columns is None:
-                terms[..., block] = x[self.rows[:, block]].transpose(2, 0, 1)
+            rows = self.rows[:, block]
+            if columns is not None:
+                terms[..., block] = x[rows, columns[..., None]]
             else:
-                terms[..., block] = x[self.rows[:, block], columns[..., None]]
+                # `take` is three times as fast, but would first copy all of an x in another order.
+                whole = x.take(rows, axis=0) if x.flags.c_contiguous else x[rows]
+                terms[..., block] = whole.transpose(2, 0, 1)
         low, high = terms.min(axis=2), terms.max(axis=2)
         # Into [-1, 1] first: sums cannot overflow, and a constant term becomes exactly 0.
         centre = const * (low + (high / 2 - low / 2))

@@ -23,6 +23,8 @@ def leaf_bounds(
 ) -> tuple[float, float]:
     """The lowest and highest y, each moved out as far as the equation has shown that it holds."""
     low, high = float(y.min()), float(y.max())
+    if len(y) < FEWEST_ROWS and not is_root:
+        return low, high
     if isinstance(fit, Equation):
         slopes, is_exact = len(fit.columns), False
     else:
@@ -75,10 +77,8 @@ def _margin(
     for part in parts:
         is_inner = ~outer[part]
         inner = terms_of(x[part])[is_inner] * roots[part][is_inner, None]
-        gram, products = (
-            gram + inner.T @ inner,
-            products + (y[part] * roots[part])[is_inner] @ inner,
-        )
+        gram = gram + inner.T @ inner
+        products = products + (y[part] * roots[part])[is_inner] @ inner
     estimate = np.linalg.lstsq(gram, products, rcond=1e-10)[0]
     predicted = np.concatenate([terms_of(x[part])[outer[part]] @ estimate for part in parts])
     actual, roots, bound = y[outer], roots[outer], y[~outer].max()

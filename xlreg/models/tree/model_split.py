@@ -1,5 +1,6 @@
 """The splits whose two equations fit best, found from running sums of squares and products."""
 
+from functools import reduce
 from itertools import product
 from typing import NamedTuple
 
@@ -192,9 +193,10 @@ class _Sides:
         return float(1 - self._errors(left, np.array([node])).sum())
 
     def scans(self, columns: list[int]) -> _Scans:
-        """Tries a grid of thresholds in each of these predictors, for each node."""
+        """Tries a grid of thresholds in each of these predictors. Scans go by column, then node."""
         batch, (nodes, width) = self.batch, self.batch.rows.shape
         values = batch.values(columns)
+        # So that the padding comes last.
         values[:, ~batch.is_real] = np.inf
         order = values.argsort()
         order += np.arange(0, nodes * width, width)[:, None]
@@ -206,6 +208,7 @@ class _Sides:
             is_cut[:, node, :fewest] = is_cut[:, node, max(count - fewest + 1, 0) :] = False
         cuts, counts = np.flatnonzero(is_cut), np.count_nonzero(is_cut, axis=2).ravel()
 
+        # Even steps through each scan's cuts. A scan with few of them repeats its last.
         (owners,) = counts.nonzero()
         firsts, last = (counts.cumsum() - counts)[owners, None], counts[owners, None] - 1
         steps = np.minimum(GRID, last)
@@ -275,15 +278,19 @@ class _Sides:
     def _sums(self, order: Ints, ends: Ints) -> Floats:
         """The sums of squares and products of the rows of flat `order`, from end to next end."""
         starts, lengths = ends[..., :-1].ravel(), np.diff(ends).ravel()
-        width, (filled,) = self.table.shape[1], lengths.nonzero()
-        grams = np.zeros((len(starts), width, width))
-        for group in (filled[each] for each in similar_sizes(lengths[filled], width)):
-            for block in row_blocks(lengths[group[0]], width):
-                steps = np.arange(block.start, block.stop)
-                rows = order.take(starts[group, None] + steps, mode="clip")
-                rows[steps >= lengths[group, None]] = -1
-                part = self.table.take(rows, axis=0)
-                grams[group] += part.mT @ part
+        width = self.table.shape[1]
+
+        def sums(ranges: Ints, block: slice) -> Floats:
+            steps = np.arange(block.start, block.stop)
+            rows = order.take(starts[ranges, None] + steps, mode="clip")
+            rows[steps >= lengths[ranges, None]] = -1
+            part = self.table.take(rows, axis=0)
+            return part.mT @ part
+
+        grams, (filled,) = np.zeros((len(starts), width, width)), lengths.nonzero()
+        for ranges in (filled[each] for each in similar_sizes(lengths[filled], width)):
+            blocks = row_blocks(lengths[ranges[0]], width)
+            grams[ranges] = reduce(np.add, (sums(ranges, block) for block in blocks))
         return grams.reshape(*ends.shape[:-1], ends.shape[-1] - 1, width, width)
 
     def _errors(self, left: Floats, nodes: Ints) -> Floats:

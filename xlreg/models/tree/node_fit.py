@@ -117,12 +117,14 @@ def _linear_fits(batch: Batch, settings: TreeSettings, are_roots: bool) -> list[
     slopes = np.einsum("bs,bsk->kb", effects, paths.basis)
     residuals = np.subtract(y, np.einsum("kb,kbn->bn", slopes, terms), out=y)
     del terms
+    sums = np.vecdot(weights, residuals**2)
+    error, is_exact = (sums * units**2).tolist(), (sums <= floors[:, 0]).tolist()
+
+    # The equations, in terms that are only centred and scaled, and in the order of their paths.
     slopes /= scaling.size
     intercepts = means - (slopes * scaling.mean).sum(axis=0)
     in_order = paths.order, np.arange(len(y))[:, None]
     centres, reaches, slopes = scaling.centre[in_order], scaling.reach[in_order], slopes[in_order]
-    sums = np.vecdot(weights, residuals**2)
-    error, is_exact = (sums * units**2).tolist(), (sums <= floors[:, 0]).tolist()
 
     fits = []
     for node, (count, length, size) in enumerate(np.c_[counts, lengths, chosen].tolist()):

@@ -37,7 +37,7 @@ class Equation:
 
         They are orthonormal on the `known` rows, whose weights have these `roots`.
         """
-        mixing = np.linalg.inv(np.linalg.qr(self._terms(known) * roots[:, None], mode="r"))
+        mixing = np.linalg.pinv(np.linalg.qr(self._terms(known) * roots[:, None], mode="r"))
         return lambda x: self._terms(x) @ mixing
 
     def _terms(self, x: Floats) -> Floats:
