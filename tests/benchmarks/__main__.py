@@ -12,6 +12,7 @@ TABLES = (
     "compare_speed",
     "growth",
     "file_speed",
+    "feature_growth",
     "check_speed",
     "page_speed",
     "office_speed",
