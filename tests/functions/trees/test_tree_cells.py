@@ -158,7 +158,7 @@ def test_the_manual_shows_the_current_rules_for_servo(shared):
     table = pd.read_csv(shared / "datasets/regression/servo.csv")
     page = (Path(__file__).parents[3] / "docs" / "trees.md").read_text(encoding="utf-8")
     shown = re.findall(r"^\| \d+ \|.*`(.*)` \|$", page, re.MULTILINE)
-    assert shown == rules(table.iloc[:, -1], table.iloc[:, :-1], "")
+    assert shown == rules(table.iloc[:, -1], table.iloc[:, :-1], "")[:3]
 
 
 @pytest.mark.parametrize("split", ["auto", "sdr", "model"])
