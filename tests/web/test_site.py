@@ -36,8 +36,11 @@ def test_the_pinned_libraries_suit_the_project():
     ] == []
 
 
-def test_it_has_at_most_twenty_megabytes(site_folder):
-    assert sum(map(len, contents(site_folder).values())) <= 20e6
+def test_it_has_at_most_twenty_megabytes_beside_the_manual(site_folder):
+    files = contents(site_folder)
+    assert sum(len(files[name]) for name in files if not name.startswith("manual/")) <= 20e6
+    # A first visit downloads all that the service worker lists.
+    assert b"manual/" not in files["offline.js"]
 
 
 def test_it_replaces_and_removes_only_its_own_files(tmp_path):

@@ -21,6 +21,7 @@ from xlreg.options import (
 )
 from xlreg.page.analysis import Json
 from xlreg.page.columns import could_group, level_counts
+from xlreg.page.manual import address, option_place
 from xlreg.page.setup import Setup
 from xlreg.page.terms import yearly_groups
 from xlreg.page.wording import in_page_words, word_label
@@ -47,6 +48,7 @@ def plain_control(option: Option[object], given: Mapping[str, str]) -> Json:
     default = option.default
     made = control(option.label, given.get(option.name, ""), "option", option.name)
     made |= {"help": in_page_words(option.help), "isChanged": option.name in given}
+    made["manual"] = address(option_place(option.name))
     if option.words:
         made["value"] = made["value"] or ("auto" if default is None else str(default).lower())
         return choosing(made, {word: word_label(option.name, word) for word in option.words})

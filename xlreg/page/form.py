@@ -18,6 +18,7 @@ from xlreg.options import (
 from xlreg.page import terms
 from xlreg.page.analysis import Analysis, Json, applying, option_named, options_text
 from xlreg.page.controls import NONE, as_named, choosing, control, controls_for, plain_control
+from xlreg.page.manual import address, model_place
 from xlreg.page.problems import OF_CELLS, answer
 from xlreg.page.setup import Setup
 from xlreg.page.wording import model_help, word_label
@@ -109,6 +110,7 @@ def _model(setup: Setup) -> Json:
     why = f"xlreg proposes this, as {proposal.reason}."
     made = control("Model", model, "option", MODEL.name)
     made["note"] = why if model == proposal.model else model_help(model)
+    made |= {"help": MODEL.help, "manual": address(model_place(model))}
     return choosing(made, {each: word_label(MODEL.name, each) for each in MODELS})
 
 

@@ -60,8 +60,9 @@ class Served(Protocol):
 
     host: str
     token: str
-    files: dict[str, bytes]
     questions: queue.SimpleQueue[Question]
+
+    def file(self, name: str) -> bytes | None: ...
 
     def visit(self) -> AbstractContextManager[None]: ...
 
@@ -77,10 +78,10 @@ class Handler(BaseHTTPRequestHandler):
         name = self.path.partition("?")[0][1:] or "index.html"
         if not self._is_from_here():
             self._refuse(HTTPStatus.FORBIDDEN, _NOT_OURS)
-        elif name not in self.server.files:
+        elif (content := self.server.file(name)) is None:
             self._refuse(HTTPStatus.NOT_FOUND, _NOT_OURS)
         else:
-            self._send(HTTPStatus.OK, MEDIA_TYPES[PurePath(name).suffix], self.server.files[name])
+            self._send(HTTPStatus.OK, MEDIA_TYPES[PurePath(name).suffix], content)
 
     def do_POST(self) -> None:
         token = self.headers.get("X-Token", "").encode()

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from xlreg.page.manual import MANUAL_FOLDER
 from xlreg.web.cancelling import Answerer, Cancellable
 from xlreg.web.files import page_files
 from xlreg.web.handler import Handler, Question
@@ -28,7 +29,7 @@ class PageServer(socketserver.ThreadingTCPServer):
     request_queue_size = 64
 
     def __init__(self, port: int = 0) -> None:
-        self.files = page_files()
+        self._files = page_files()
         super().__init__(("127.0.0.1", port), Handler)
         self.host = f"127.0.0.1:{self.server_address[1]}".removesuffix(":80")
         self.token = secrets.token_urlsafe(32)
@@ -47,6 +48,15 @@ class PageServer(socketserver.ThreadingTCPServer):
                     self.questions.get(timeout=0.25).put_to(answerer)
         finally:
             self.shutdown()
+
+    def file(self, name: str) -> bytes | None:
+        """The file at this address below the page's own, if there is one."""
+        if not name.startswith(MANUAL_FOLDER):
+            return self._files.get(name)
+        # Imported here, so that the page starts no later for it.
+        from xlreg.web.manual.rendering import manual_files
+
+        return manual_files().get(name)
 
     @contextmanager
     def visit(self) -> Iterator[None]:

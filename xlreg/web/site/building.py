@@ -15,6 +15,7 @@ from xlreg.report import write_report
 from xlreg.report.html.assets import policy_text
 from xlreg.report.tour.self_test import SELF_TEST, self_test
 from xlreg.web.files import POLICY, page_files
+from xlreg.web.manual.rendering import manual_files
 from xlreg.web.office import manifest
 from xlreg.web.office.host import PANE_BUTTONS
 from xlreg.web.office.lookups import MOST_CELLS
@@ -27,7 +28,8 @@ PACKAGE = HERE.parents[1]
 _CREATED = dt.datetime(2026, 1, 1)
 # The starts of the paths that no browser needs: of xlreg, the libraries and Python's own modules.
 _UNUSED = re.compile(
-    r"xlreg/(cli|excel|libreoffice|web/site)/|.*/__pycache__/"
+    r"xlreg/(cli|docs|excel|libreoffice|web/(manual|site|static/(office|page|transport)))/"
+    r"|.*/__pycache__/"
     r"|numpy/(f2py|testing|_pyinstaller|_core/include|.*/_examples|.*_tests\.)|.*/tests/"
     r"|olefile/(olefile2|doc)|.*\.(pyi|pxd|a)$|[^/]*\.dist-info/RECORD"
     r"|(_pyrepl|doctest|imaplib|mailbox|multiprocessing|pdb|pydoc|unittest|wsgiref|xmlrpc)\b"
@@ -60,6 +62,8 @@ def site_files(on_step: Callable[[str], None], url: str | None = None) -> Files:
     page = files["index.html"]
     files["index.html"] = _static_page(page, POLICY, '<meta name="xlreg-site">')
     files["offline.js"] = _service_worker(files)
+    # After the service worker's list, so that a first visit does not download the manual.
+    files |= manual_files()
     # The service worker must not keep these, since it would serve them under its own policy.
     return files | (office_files(page, url) if url else {})
 

@@ -6,14 +6,16 @@ import { button, fieldOf, h } from "./dom.js";
 
 /** A control with its label, and its help on demand. @param {Control} control @param {Send} send */
 export function field(control, send) {
-  const { label, help, note, isChanged } = control;
+  const { label, help, manual, note, isChanged } = control;
   const id = idOf(control);
+  const link = manual && h("a", { href: manual, target: "_blank" }, "More in the manual");
+  const about = h("p", {}, help, " ", link);
   const isGroup = control.widget === "checks" || control.widget === "order";
   return h(
     "div",
     { id: `${id}-field`, className: isChanged ? "field changed" : "field" },
     isGroup ? h("span", { className: "label" }, label) : h("label", { htmlFor: id }, label),
-    help && h("details", {}, h("summary", { ariaLabel: `About ${label}` }, "?"), h("p", {}, help)),
+    help && h("details", {}, h("summary", { ariaLabel: `About ${label}` }, "?"), about),
     Object.assign(widget(control, send), { id }),
     note && h("p", { className: "hint" }, note),
   );

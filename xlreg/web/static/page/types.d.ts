@@ -26,6 +26,8 @@ export type Control = {
   choices?: [string, string][];
   hint?: string;
   help?: string;
+  /** The address of its place in the manual. */
+  manual?: string;
   note?: string;
   isChanged?: boolean;
 };

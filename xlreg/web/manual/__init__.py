@@ -1,0 +1,1 @@
+"""The manual in docs/, as web pages beside the page."""
