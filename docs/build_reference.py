@@ -1,12 +1,17 @@
 """Writes functions.md from the catalog: `python docs/build_reference.py`."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from itertools import zip_longest
 from pathlib import Path
 
 from xlreg.formula.cells import Cell, Grid, quoted
 from xlreg.functions.catalog import FUNCTIONS
+from xlreg.functions.function import Argument, Function
 from xlreg.functions.options import MODELS, OWNERS
+from xlreg.messages.wording import listed
 from xlreg.options import Option
+from xlreg.page.manual import option_place
 from xlreg.report.tour.samples import SALES
 from xlreg.workbook.book import Workbook
 from xlreg.workbook.evaluator import Evaluator
@@ -24,7 +29,6 @@ SAMPLE: Grid = [
     [1, "Lab", 20, "no", 0],
     [16, "Field", 83, "yes", 14],
 ]
-# Beside it, for the recipes.
 STANDARDS: Grid = [
     ["Dose", "Well 1", "Well 2"],
     [0, 0.052, 0.049],
@@ -36,32 +40,63 @@ STANDARDS: Grid = [
     [30, 2.33, 2.25],
     [100, 2.41, 2.49],
 ]
+PATIENTS: Grid = [
+    ["Months", "Died", "Drug", "Clinic", "Rating"],
+    [5, "yes", "old", "A", "poor"],
+    [8, "yes", "old", "B", "fair"],
+    [12, "yes", "old", "C", "poor"],
+    [20, "no", "old", "D", "good"],
+    [9, "yes", "new", "A", "fair"],
+    [15, "yes", "new", "B", "good"],
+    [24, "no", "new", "C", "poor"],
+    [30, "yes", "new", "D", "good"],
+]
+# A longer result labels its own figures, and is not shown.
+MOST_ROWS = 8
 
 OPENING = """\
 <!-- Written by build_reference.py. Edit the catalog or the options, then run it. -->
-# Function reference
+# Functions and options
 
-The first functions each fit one kind of model, and return its coefficients. The others, from
-`REG_PREDICT` on, work with any model, and the option `model` says which. The same cells always give
-the same result.
-[Your data](data.md) says how cells are read, and [Results and methods](methods.md) what each figure
-means. In Python the functions are `xlreg.REG_LINEST` and so on, with the same arguments.
+The first functions each fit one kind of model, and return its coefficients in
+[LINEST's layout](methods.md#the-layout-of-a-fit). In the others, from `REG_PREDICT` on, the option
+`model` says which kind. The same cells always give the same result. Short results are shown here,
+to four digits.
 
-The examples use this table, in A1:E11. Years and salaries are from Han and Kamber's *Data Mining*;
-the rest is made up. Results are shown to four digits.
+## The sample tables
+
+The manual's formulas use these tables. Years and salaries are from Han and Kamber's *Data Mining*,
+and the rest is made up. K1:M37 holds the date, price and sales of the
+[tour's](reports.md#teach-with-the-examples) sheet Forecast.
+"""
+ARGUMENTS = """\
+## Arguments
+
+You may leave out an argument in square brackets. Several functions share these:
 """
 OPTIONS = """\
 ## Options
 
-Give options as text, such as `"degree=2; se=hc3"`, or as a range of two columns, names and values.
-Case and outer spaces do not count, and a number may have a decimal comma. An option that is unknown
-or does not apply is refused. `REG_EXPLAIN` takes them all.
+Capitals and outer spaces do not count, and a number may have a decimal comma. An option that is
+unknown or does not apply is refused. Each entry gives the option's label on the page, and then its
+values, with the default first. A star marks those that are only for the functions from
+`REG_PREDICT` on. `REG_EXPLAIN` takes them all.
 """
+SCOPES = {
+    "blocks": "the functions that return coefficients",
+    "predictions": "REG_PREDICT",
+    "intervals": "REG_PREDICT and REG_INVERSE",
+    "calibration": "REG_CALIBRATION",
+    "comparison": "REG_COMPARE",
+    "explanation": "REG_EXPLAIN",
+    "anova": "REG_ANOVA",
+    "means": "REG_MEANS",
+}
 
 
 def sample_sheet() -> Grid:
     rows: Grid = [[] for _ in SALES.cells]
-    for cells in (SAMPLE, STANDARDS, SALES.cells):
+    for cells in (SAMPLE, STANDARDS, SALES.cells, PATIENTS):
         for row, own in zip_longest(rows, cells, fillvalue=[None] * len(cells[0])):
             row += [*own, None]
     return rows
@@ -75,45 +110,62 @@ def evaluate(formula: str, rows: Grid | None = None) -> Grid:
 def shown(cell: Cell) -> str:
     if isinstance(cell, float):
         return f"{float(f'{cell:.4g}'):g}"
-    return cell.replace("|", r"\|") if isinstance(cell, str) else quoted(cell)
+    return cell if isinstance(cell, str) else quoted(cell)
 
 
-def table(rows: Grid, headings: list[str] | None = None) -> str:
-    headings = headings or [""] * len(rows[0])
-    lines = [headings, ["---"] * len(headings), *([shown(cell) for cell in row] for row in rows)]
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+def grid(rows: Grid) -> str:
+    """The cells in aligned columns, as a block of code."""
+    texts = [[shown(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in texts)
+    return "\n".join(["```", *lines, "```\n"])
 
 
-def option_row(option: Option[object]) -> list[Cell]:
-    scopes = {
-        "blocks": "the fitting functions",
-        "views": "REG_PREDICT to REG_WORKING",
-        "predictions": "REG_PREDICT",
-    }
-    scopes |= {"intervals": "REG_PREDICT, REG_INVERSE", "calibration": "REG_CALIBRATION"}
-    scopes |= {"comparison": "REG_COMPARE", "explanation": "REG_EXPLAIN"}
-    scopes |= {"anova": "REG_ANOVA", "means": "REG_MEANS"}
-    models = [] if len(OWNERS[option]) == len(MODELS) else OWNERS[option]
-    scope = ", ".join(filter(None, [scopes.get(option.scope), *models]))
+def argument_list(arguments: Iterable[Argument]) -> str:
+    return "".join(f"- `{each.name}`: {each.help}\n" for each in arguments)
+
+
+def function_section(function: Function, shared: list[Argument]) -> list[str]:
+    arguments, result = function.arguments, evaluate(function.example)
+    names = ", ".join(each.name if each.required else f"[{each.name}]" for each in arguments)
+    return [
+        f"### {function.name}\n",
+        f"`{function.name}({names})`\n",
+        f"{function.summary}\n",
+        argument_list(each for each in arguments if each not in shared),
+        f"    {function.example}\n",
+        grid(result) if len(result) <= MOST_ROWS else "",
+    ]
+
+
+def option_entry(option: Option[object]) -> str:
+    star = r"\*" if option.scope == "views" else ""
     default = f"; default {option.default:g}" if type(option.default) in (int, float) else ""
-    return [f"`{option.name}`", scope or "all", f"{option.kind}{default}", option.help]
+    scope = f" For {SCOPES[option.scope]}." if option.scope in SCOPES else ""
+    name = f"[`{option.name}`]({option_place(option.name)}){star}"
+    return f"- {name} **{option.label}** ({option.kind}{default}).{scope} {option.help}\n"
+
+
+def option_sections() -> list[str]:
+    """The options, under the models that take them."""
+    entries: dict[str, str] = defaultdict(str)
+    for option, models in OWNERS.items():
+        takers = "every model" if len(models) == len(MODELS) else listed(models, most=len(MODELS))
+        entries[takers] += option_entry(option)
+    return [f"### For {takers}\n\n{text}" for takers, text in entries.items()]
 
 
 def reference() -> str:
-    parts = [OPENING, table(SAMPLE[1:], list(map(str, SAMPLE[0])))]
+    uses = Counter(each for function in FUNCTIONS.values() for each in function.arguments)
+    commonest = {each.name: each for each, _ in reversed(uses.most_common())}
+    shared = [each for each in uses if uses[each] > 1 and commonest[each.name] == each]
+    parts = [OPENING]
+    for place, cells in {"A1:E11": SAMPLE, "G1:I9": STANDARDS, "O1:S9": PATIENTS}.items():
+        parts += [f"{place} holds:\n", grid(cells)]
+    parts += [ARGUMENTS, argument_list(shared), "## Functions\n"]
     for function in FUNCTIONS.values():
-        arguments = function.arguments
-        names = ", ".join(each.name if each.required else f"[{each.name}]" for each in arguments)
-        parts += [
-            f"## {function.name}\n",
-            f"`{function.name}({names})`\n",
-            f"{function.summary}\n",
-            "".join(f"- `{each.name}`: {each.help}\n" for each in arguments),
-            f"`{function.example}`\n",
-            table(evaluate(function.example)),
-        ]
-    headings = ["Option", "For", "Values, default first", "Meaning"]
-    return "\n".join([*parts, OPTIONS, table(list(map(option_row, OWNERS)), headings)])
+        parts += function_section(function, shared)
+    return "\n".join(filter(None, [*parts, OPTIONS, *option_sections()]))
 
 
 if __name__ == "__main__":
