@@ -121,6 +121,12 @@ def grid(rows: Grid) -> str:
     return "\n".join(["```", *lines, "```\n"])
 
 
+def table(rows: Grid) -> str:
+    """The cells as a table, which a reader can copy into a sheet."""
+    headings, *body = ("| " + " | ".join(map(shown, row)) + " |\n" for row in rows)
+    return "".join([headings, "|---" * len(rows[0]) + "|\n", *body])
+
+
 def argument_list(arguments: Iterable[Argument]) -> str:
     return "".join(f"- `{each.name}`: {each.help}\n" for each in arguments)
 
@@ -161,8 +167,9 @@ def reference() -> str:
     shared = [each for each in uses if uses[each] > 1 and commonest[each.name] == each]
     parts = [OPENING]
     for place, cells in {"A1:E11": SAMPLE, "G1:I9": STANDARDS, "O1:S9": PATIENTS}.items():
-        parts += [f"{place} holds:\n", grid(cells)]
-    parts += [ARGUMENTS, argument_list(shared), "## Functions\n"]
+        parts += [f"{place} holds:\n", table(cells)]
+    links = ",\n".join(f"[{name}](#{name.lower()})" for name in FUNCTIONS)
+    parts += [ARGUMENTS, argument_list(shared), "## Functions\n", f"{links}\n"]
     for function in FUNCTIONS.values():
         parts += function_section(function, shared)
     return "\n".join(filter(None, [*parts, OPTIONS, *option_sections()]))
