@@ -33,6 +33,8 @@ _UNUSED = re.compile(
     r"|numpy/(f2py|testing|_pyinstaller|_core/include|.*/_examples|.*_tests\.)|.*/tests/"
     r"|olefile/(olefile2|doc)|.*\.(pyi|pxd|a)$|[^/]*\.dist-info/RECORD"
     r"|(_pyrepl|doctest|imaplib|mailbox|multiprocessing|pdb|pydoc|unittest|wsgiref|xmlrpc)\b"
+    r"|(bdb|ftplib|modulefinder|optparse|pickletools|pstats|smtplib|trace)\b"
+    r"|(http/server|logging/(config|handlers))\b"
 )
 # The worker alone may compile WebAssembly, and look for the blob that says a question is wanted.
 _WORKER_POLICY = POLICY | {"script-src": "'self' 'wasm-unsafe-eval'", "connect-src": "'self' blob:"}
