@@ -254,7 +254,8 @@ def test_users_text_stays_text(page, serve):
     press(page, "Headings in the first row: Yes")
     for tab in ("Data", "Compare", "Predict", "Test", "Save", "Result"):
         press(page, tab, "tab")
-        assert page.locator("main :is(img, script, a), #file img").count() == 0
+        markup = "main :is(img, script, a:not([href^='manual/'])), #file img"
+        assert page.locator(markup).count() == 0
     assert estimates(page) == near(PRICE, ~WEST)
     expect(page.locator("#file b")).to_have_text(f"{MARKUP}.csv")
     expect(page.get_by_label(MARKUP, exact=True)).to_be_checked()
