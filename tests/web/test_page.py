@@ -258,7 +258,7 @@ def test_users_text_stays_text(page, serve):
         assert page.locator(markup).count() == 0
     assert estimates(page) == near(PRICE, ~WEST)
     expect(page.locator("#file b")).to_have_text(f"{MARKUP}.csv")
-    expect(page.get_by_label(MARKUP, exact=True)).to_be_checked()
+    expect(page.get_by_role("checkbox", name=MARKUP, exact=True)).to_be_checked()
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(320, "dark"), (1280, "light")])
