@@ -145,6 +145,7 @@ def spelled(heading, happened, not_yet):
         ("Censored", 0, 1, "0", "is 0. Rows with 1"),
         ("Survived", "no", "yes", "no", "is no. Rows with yes"),
         ("Status", None, "alive", "blank", "is blank. Rows with alive"),
+        ("Died", None, "N", "blank", "is blank. Rows with n"),
         ("End", "worn out", "sold", "worn out", "is worn out. Rows with sold"),
     ],
 )

@@ -76,6 +76,8 @@ def test_the_findings_give_the_trend_the_season_and_the_total():
     assert total == pytest.approx(values.sum(), abs=0.5)
     assert lows.sum() < low < RISING[60:].sum() < high < highs.sum()
     assert "rise by about 2.0% a month" in said(noisy(GROWING[:60], 0.01))
+    yearly = explained(noisy(2.5 ** STEPS[:12], 0.001), 2010 + STEPS[:12], MODEL)
+    assert "rise by about 150% a year" in yearly
 
 
 def test_the_check_is_a_forecast_from_the_earlier_rows():

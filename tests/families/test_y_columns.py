@@ -47,6 +47,11 @@ def test_replicates_are_the_rows_one_under_another(model):
     assert_close(xlreg.REG_PREDICT(y, X, None, f"{options}; y_columns=replicates"), stacked, 1e-7)
 
 
+def test_an_empty_last_column_is_explained():
+    y = [NAMES, *([oak, elm, None] for oak, elm, _ in AMOUNTS.tolist())]
+    assert "There is no fit for Column = Ash." in explained(y, HEADED, SEPARATE)
+
+
 def test_each_column_gets_its_own_forecast():
     rows = xlreg.REG_FORECAST(WIDE, [row[:1] for row in HEADED], None, f"periods=2; {SEPARATE}")
     alone = xlreg.REG_FORECAST(AMOUNTS[:, 1], X[:, 0], None, "periods=2")

@@ -177,12 +177,34 @@ def test_a_column_is_read_as_it_is_meant_in_known_and_new_rows(x, options, meant
     assert_close(REG_PREDICT(Y, x, new, options), expected, rel=1e-7)
 
 
-@pytest.mark.parametrize("mark", ["ND", "#DIV/0!", -999])
+@pytest.mark.parametrize("mark", ["ND", "#DIV/0!", -999, "<0,5", "2,5 mg"])
 def test_the_option_that_a_refusal_quotes_settles_it(mark):
     y = [*Y[:2], CellError(mark) if str(mark)[0] == "#" else mark, *Y[2:]]
     x = [*X[:2], 9, *X[2:]]
     assert mark == -999 or f"na={mark}" in explained(y, x)
     assert_fits(REG_LINEST(y, x, options=f"na=other, {mark}"), Y, X)
+
+
+@pytest.mark.parametrize("marks", ["98,99", "-1,98", "ND,98"])
+def test_marks_need_no_space_between_them(marks):
+    assert_fits(REG_LINEST([98, *Y], [6, *X], options=f"na={marks}"), Y, X)
+
+
+def test_a_code_with_a_decimal_comma_is_one_mark():
+    x = [*X[:-1], 9]
+    assert_fits(REG_LINEST([-99.9, *Y], [6, *x], options="na=-99,9"), Y, x)
+
+
+def test_a_column_of_no_and_blanks_is_a_category():
+    x = ["No", None, "No", "No", None, None]
+    assert_fits(REG_LINEST(Y, x), Y, [1, 0, 1, 1, 0, 0])
+    assert "ticks" not in explained(Y, x)
+
+
+def test_new_weights_are_spelled_as_the_known_ones():
+    options = "decimal=comma; interval=prediction"
+    spelled = REG_PREDICT(Y, X, 6, options, ["1.000"] * 6, "1.000")
+    assert_close(spelled, REG_PREDICT(Y, X, 6, options))
 
 
 def test_a_level_one_slip_from_another_is_named():

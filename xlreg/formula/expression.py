@@ -26,9 +26,8 @@ _WORD = r"[^\W\d²³](?:[^\W²³]|\.)*+"
 IN_BRACKETS = r"(?:[^\[\]]|\[[^\[\]]*+\])++"
 _TOKEN = re.compile(
     rf"""\s*+(?:
-        (?P<sign><=|>=|<>|\*\*|[-+*/^=<>%(),−–×·÷])
+        (?P<sign><=|>=|<>|\*\*|[-+*/^=<>%(),−–×·÷²³])
       | (?P<number>{NUMBER})
-      | (?P<power>[²³])
       | (?P<call>{_WORD})\s*+\(
       | (?P<name>{_WORD})
       | \[(?P<bracketed>{IN_BRACKETS})\])""",
@@ -126,7 +125,7 @@ def _tokens(text: str) -> Iterator[Token]:
         found = _TOKEN.match(text, start)
         if not found:
             raise syntax_error(text, start)
-        if follows_operand and found["sign"] in (None, "(") and not found["power"]:
+        if follows_operand and found["sign"] in (None, "("):
             raise CannotEvaluate(
                 f"An operator is missing before {quoted(text[start:].strip())}. Write * for times, "
                 "and put a name with spaces in [square brackets]."
@@ -136,17 +135,13 @@ def _tokens(text: str) -> Iterator[Token]:
         elif found["call"]:
             yield Token("call", found["call"].upper(), start)
         else:
-            if found["power"]:
-                yield Token("sign", "^", start)
             yield Token("operand", "", start, node=_operand(found))
-        follows_operand = not found["call"] and found["sign"] in (None, ")", "%")
+        follows_operand = not found["call"] and found["sign"] in (None, ")", "%", "²", "³")
         start = found.end()
     yield Token("end", "", start)
 
 
 def _operand(found: re.Match[str]) -> Node:
-    if found["power"]:
-        return Constant(2.0 if found["power"] == "²" else 3.0)
     if found["number"]:
         return number_constant(found["number"])
     if (found["name"] or "").upper() in ("TRUE", "FALSE"):
@@ -183,6 +178,8 @@ def _respelled(call: Call) -> Call:
     match call.name, call.arguments:
         case "%", (number,):
             return Call("/", (number, Constant(100.0)))
+        case (("²" | "³"), (base,)):
+            return Call("^", (base, Constant(2.0 if call.name == "²" else 3.0)))
         case "POWER", (_, _):
             return Call("^", call.arguments)
         case "NORM.DIST", _:

@@ -18,10 +18,11 @@ MOST_DEPTH = 200
 _PERCENT, _PREFIX = 6, 7
 _BINDING = {
     **dict.fromkeys(("=", "<>", "<", "<=", ">", ">="), 1),
+    **dict.fromkeys("²³", _PERCENT),
     **{"&": 2, "+": 3, "-": 3, "*": 4, "/": 4, "^": 5, "%": _PERCENT, " ": 8, ":": 9, "#": 10},
 }
 _PREFIXES = {"-": "prefix -", "@": "SINGLE"}
-_POSTFIXES = {"%": "%", "#": "ANCHORARRAY"}
+_POSTFIXES = {"%": "%", "#": "ANCHORARRAY", "²": "²", "³": "³"}
 
 
 def too_deep() -> CannotEvaluate:

@@ -49,6 +49,9 @@ def with_bounds(
 
 
 def percent(share: float) -> str:
+    """A share that is never rounded to 0% or 100%, or a relative change, which may exceed 1."""
+    if share == 0 or share >= 1:
+        return f"{share:,.0%}"
     if share < 0.001 or share > 0.999:
-        return f"{share:.0%}" if share in (0, 1) else "under 0.1%" if share < 0.5 else "over 99.9%"
+        return "under 0.1%" if share < 0.5 else "over 99.9%"
     return f"{share:.0%}" if 0.095 < share < 0.99 else f"{share:.1%}"

@@ -1,7 +1,8 @@
 """One argument as columns of data: what each cell is, and how to name it in a message."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -34,6 +35,8 @@ from xlreg.options import CASE, DATES, DECIMAL, NA_MARKS, Options
 NUMBER, BLANK, GAP, LISTED, MARK, UNSURE, WORD, ERROR = range(8)
 # A table's habits are judged by this many of its texts. A column's own texts all count.
 _TEXTS_FOR_HABITS = 5_000
+# Such as -99,9 and <0,5, but not the list 98,99.
+_MARK_WITH_DECIMAL_COMMA = re.compile(r"-9+,99?|(?!-?\d+,\d+$)(\D*\W)?\d+,\d+\D*")
 
 
 @dataclass(frozen=True)
@@ -50,13 +53,18 @@ class Spelling:
 
     @classmethod
     def of(cls, ranges: Iterable[Range], options: Options) -> Self:
-        # A mark may itself hold a comma.
-        marks = options[NA_MARKS]
-        listed = [marks, *marks.split(",")] if marks else []
+        listed = _marks_in(options[NA_MARKS]) if options[NA_MARKS] else ()
         others = (cell for cells in ranges for cell in cells.others[1:_TEXTS_FOR_HABITS])
         shown = habits_of(cell for cell in others if isinstance(cell, str))
         habits = told_habits(options), shown
         return cls(frozenset(filter(None, map(folded, listed))), habits, options[CASE])
+
+
+def _marks_in(text: str) -> Iterator[str]:
+    """The marks that na= lists. The whole text is one too, since a mark may hold a comma."""
+    yield text
+    for item in map(str.strip, re.split(r"(?<!\d),|,(?!\d)", text)):
+        yield from [item] if _MARK_WITH_DECIMAL_COMMA.fullmatch(item) else item.split(",")
 
 
 def told_habits(options: Options) -> Habits:

@@ -67,11 +67,12 @@ def _texts(table: Table, column: int, levels: Levels) -> list[str]:
 
 def _plain_events(name: str, texts: list[str], are_ticks: bool) -> list[bool]:
     words = list(map(folded, texts))
+    # Any tick is a yes, unless it is itself a word such as N or alive.
+    is_negated = are_ticks and not (_NO | _NOT_YET).isdisjoint(words)
     if are_ticks:
-        # Any mark is a yes, unless it is itself a word such as alive.
-        words = ["no" if each == "blank" else each if each in _NOT_YET else "yes" for each in words]
+        words = ["no" if each == "blank" else "yes" for each in words]
     answers, is_of_lasting = set(words) <= _YES | _NO, _OF_LASTING.search(folded(name))
-    if are_event_words(words) or (answers and not is_of_lasting):
+    if are_event_words(words) or (answers and not (is_of_lasting or is_negated)):
         return [each in _HAPPENED | _YES for each in words]
     likely = _HAPPENED | (_NO if is_of_lasting or are_ticks else _YES if len(words) > 2 else set())
     example = next(

@@ -223,7 +223,7 @@ def read_new_weights(argument: object, placement: Placement, design: Design) -> 
         raise Refusal(REF, f"new_weights needs one value, or one beside each row of {source.name}.")
     single = given.shape == (1, 1)
     height = 0 if single else len(placement.rows) // source.copies
-    weights = Columns.of(given, "new_weights", source.layout, height)
+    weights = Columns.of(given, "new_weights", source.layout, height, design.table.y.spelling)
     weights = weights if single else weights.repeated(source.copies)
     rows = np.zeros(len(weights.values), dtype=bool)
     rows[0 if single else np.flatnonzero(placement.rows)] = True

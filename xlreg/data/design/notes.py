@@ -120,7 +120,8 @@ def digit_dates_note(name: str) -> str:
 
 def _on_slips(design: Design, predictor: Predictor) -> Iterator[Note]:
     places = predictor.values(design.x).astype(np.intp)
-    for rare, usual in slips(predictor.levels, np.bincount(places).tolist()):
+    counts = np.bincount(places, minlength=len(predictor.levels))
+    for rare, usual in slips(predictor.levels, counts.tolist()):
         yield Note(
             "slip",
             f"The level {quoted(predictor.levels[rare])} is only in ",

@@ -1,9 +1,8 @@
 """The value of an option, from the text that was typed for it."""
 
-import math
 import re
 
-from xlreg.data.cells.quantities import read_quantities
+from xlreg.data.cells.quantities import is_ambiguous, read_quantities
 from xlreg.options import Choice, Number, Option, Switch
 
 _SWITCHES = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
@@ -24,14 +23,18 @@ def read_value(option: Option[object], text: str) -> object:
         case Number() as kind:
             if (number := typed_number(text)) is None or not kind.allows(number):
                 raise KeyError(text)
+            # Nobody writes one tree as 1.000.
+            if kind.is_whole and is_ambiguous(text):
+                raise KeyError(text)
             return int(number) if kind.is_whole else number
     return text
 
 
 def typed_number(text: str) -> float | None:
-    """A number in an option, where a comma can only be a decimal mark."""
-    number = read_quantities([text.replace(",", ".")])[0]
-    return float(number) if number is not None and math.isfinite(number) else None
+    """A number in an option, with either decimal mark. None for 1,500, which has two meanings."""
+    if "," in text and is_ambiguous(text):
+        return None
+    return read_quantities([text.replace(",", ".")])[0]
 
 
 def _bare(word: str) -> str:

@@ -81,7 +81,8 @@ def read_design(
     for role, column in roles.items():
         if column in categories and not role.is_category:
             name = quoted(table.x_names[column])
-            raise Refusal(VALUE, f"{role.name} must name one column of numbers, and {name} is not.")
+            reason = f"The {role.name} must be one column of numbers, and {name} is not."
+            raise Refusal(VALUE, reason)
     history, optional = None, frozenset[int]()
     if clocks is not None:
         from xlreg.data.design.history_reading import read_history

@@ -54,7 +54,11 @@ class Recoding:
             if column not in as_they_stand and dates.are_digit_dates(x.values[is_number, column]):
                 digit_dates.add(column)
             elif (tick := tick_of(x, column, rows, 1 + (options[MISSING] == "above"))) is not None:
-                ticks[column] = tick
+                # As a tick, "no" would count as 1 and reverse the meaning of the heading.
+                if tick == "no":
+                    nones.add(column)
+                else:
+                    ticks[column] = tick
             elif options[MISSING] == "zero" and is_number.any():
                 zeros.add(column)
             elif options[MISSING] == "zero" and x.is_text(column, rows):

@@ -153,7 +153,8 @@ def _layout_notes(page: Page, block: Block, table: DataTable, rows: Ints) -> Ite
             yield f"A merged cell of {quoted(each.name)} counts in each of its rows."
     if page.hidden_rows and (hidden := page.hidden_rows.intersection(rows + page.corner[0])):
         unit = "hidden column" if page.along_rows else "hidden or filtered row"
-        yield f"The table has {counted(len(hidden), unit)}, which count like any others."
+        verb = "counts like any other" if len(hidden) == 1 else "count like any others"
+        yield f"The table has {counted(len(hidden), unit)}, which {verb}."
 
 
 def _data_rows(
