@@ -64,6 +64,24 @@ def test_limits_that_are_far_off_change_nothing():
     assert plain[:2] == [pytest.approx(row) for row in limited[:2]]
 
 
+@pytest.mark.parametrize("step, degree", [(1, 3), (1 / 32, 3), (1, 4)])
+def test_the_top_power_of_a_date_can_be_limited(step, degree):
+    t = np.arange(25.0)
+    y = (t / 12 - 1) ** degree + np.random.default_rng(0).normal(0, 0.2, 25)
+    (free, covariance), (held, held_covariance) = (
+        np.polyfit(t * step, y, each, cov="unscaled") for each in (degree, degree - 1)
+    )
+    df = len(y) - degree
+    variance = np.sum((y - np.polyval(held, t * step)) ** 2) / df
+    call = table(y=y), table(Date=45_000 + t * step)
+    summary = xlreg.REG_SUMMARY(*call, f"degree={degree}; bounds=Date^{degree}<=0")
+    lower, top = (row_named(summary, f"Date{each}") for each in "²³⁴"[degree - 3 : degree - 1])
+    assert row_named(summary, "Standard error of y")[0] == pytest.approx(np.sqrt(variance))
+    assert lower[:2] == pytest.approx([held[0], np.sqrt(variance * held_covariance[0, 0])])
+    margin = stats.t.ppf(0.975, df) * np.sqrt(variance * covariance[0, 0])
+    assert top[4:6] == pytest.approx([free[0] - np.hypot(free[0], margin), 0])
+
+
 def test_the_findings_say_what_rests_on_a_limit_and_when_the_data_disagree():
     x, y, _ = channels(0)
     said = explained(*arguments(x, y - x[:, 1]), "bounds=all>=0; show=findings")

@@ -71,6 +71,19 @@ def test_errors_tests_and_intervals_are_clustered(model):
     assert found[1:] == pytest.approx(mean, rel=1e-6)
 
 
+@pytest.mark.parametrize("model", ["logit", "poisson"])
+def test_the_powers_of_a_date_are_tested_together(model):
+    days = (10 * PRICE).round()
+    family = sm.families.Binomial() if model == "logit" else sm.families.Poisson()
+    fit = sm.GLM(Y_OF[model], np.vander(days / 10, 5, increasing=True), family).fit(
+        tol=1e-13, cov_type="cluster", cov_kwds={"groups": SHOP, "use_correction": False}
+    )
+    slopes, covariance = fit.params[1:], fit.cov_params()[1:, 1:] * SHOPS / (SHOPS - 1)
+    x, options = table(Date=45_000 + days, Shop=NAMES), f"model={model}; cluster=Shop; degree=4"
+    f = row_named(xlreg.REG_SUMMARY(table(y=Y_OF[model]), x, options), "All the terms")[2]
+    assert f == pytest.approx(slopes @ np.linalg.solve(covariance, slopes) / 4, rel=1e-6)
+
+
 def test_weights_are_in_the_sandwich():
     fit = sm.WLS(Y_OF["linear"], TERMS, WEIGHTS).fit(cov_type="cluster", cov_kwds={"groups": SHOP})
     block = xlreg.REG_LINEST(SALES, X, True, True, "cluster=Shop", table(w=WEIGHTS))

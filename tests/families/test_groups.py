@@ -43,6 +43,17 @@ def test_each_group_has_its_own_block_and_the_slopes_are_tested(weighted, const)
     )
 
 
+def test_curves_in_dates_and_times_are_tested_as_if_they_began_at_0():
+    frame = FRAME.assign(t=np.arange(len(FRAME)) % 25 / 32)
+    apart, shared = (
+        smf.ols(f"Sales ~ Region {sign} (t + I(t**2) + I(t**3))", frame).fit() for sign in "*+"
+    )
+    f, p, df = apart.compare_f_test(shared)
+    x = cells(frame.assign(t=frame.t + 45_000), "t", "Region")
+    tests = section(xlreg.REG_SUMMARY(Y, x, "by=Region; degree=3"), "Test of the groups")
+    assert tests["One slope for all"][:4] == pytest.approx([f, df, apart.df_resid, p])
+
+
 @pytest.mark.parametrize(
     ("name", "options"),
     [
@@ -71,6 +82,15 @@ def test_a_prediction_is_that_of_the_group_alone(name, options):
     model = options.partition("interval")[0].partition("output")[0]
     for view in (xlreg.REG_SUMMARY, xlreg.REG_RESIDUALS, xlreg.REG_EFFECTS, xlreg.REG_EXPLAIN):
         assert len(view(y, X, f"by=Region; {model}")) > 2
+
+
+def test_a_typed_equation_may_call_a_parameter_ec50():
+    doses, drugs = np.tile([0.1, 0.3, 1, 3, 10, 30], 2), np.repeat(["A", "B"], 6)
+    y = 9 * doses / (np.repeat([1, 3], 6) + doses)
+    x = [["Dose", "Drug"], *zip(doses.tolist(), drugs.tolist(), strict=True)]
+    summary = xlreg.REG_SUMMARY([["y"], *zip(y.tolist())], x, "curve=top*x/(EC50+x); by=Drug")
+    found = [row_named(summary, name)[0] for name in ("Drug", "A", "B")]
+    assert found == ["EC50", pytest.approx(1), pytest.approx(3)]
 
 
 def test_a_group_with_no_answer_has_errors_in_its_own_block_only():

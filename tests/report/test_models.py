@@ -91,6 +91,16 @@ def test_each_calculator_computes_its_terms_in_cells(tmp_path, converted_folder)
     assert np.exp(np.polyval(curve, np.log(price))) == pytest.approx(4300)
 
 
+def test_a_calculator_saves_no_prediction_for_a_level_that_a_group_never_had():
+    x = table(g=list("aaaabbbb"), Kind=list("ppqqqqrr"))
+    found = build_report(table(y=[1, 3, 4, 6, 7, 9, 2, 5]), x, options="by=g")
+    sheet = sheet_named(found, "Calculator")
+    # The inputs are those of the first row, and only its own group has the kind p.
+    row, column = position_of(sheet, "Its prediction")
+    saved = [each for (at, left), each in cells_of(sheet).items() if left == column and at > row]
+    assert [each for each in saved if each != ""] == [pytest.approx(2), xlreg.CellError("#N/A")]
+
+
 def charts(name):
     return {frame.chart.title: frame.chart for frame in report(name).sheets[0].frames}
 

@@ -11,7 +11,7 @@ from xlreg.formula.cells import NA, VALUE
 from xlreg.messages.notes import Note, Refusal
 from xlreg.models.arrays import Ints
 from xlreg.models.errors import NoAnswer
-from xlreg.models.inference import f_p_value, slope_slots, wald_f_of
+from xlreg.models.inference import f_p_value, wald_f
 from xlreg.models.likelihood import LikelihoodFit
 from xlreg.models.linear import LinearFit
 from xlreg.options import CLUSTER, CLUSTER_ROLE, Options
@@ -55,9 +55,8 @@ def cluster_test(model: LinearFit | LikelihoodFit, df: int | None) -> list[Secti
     """Wald's test that no term matters, where there are clusters."""
     if df is None:
         return []
-    slots = slope_slots(model)
-    f = wald_f_of(model, slots)
-    cells = (number_cell(each, NA) for each in (len(slots), df, f, f_p_value(f, len(slots), df)))
+    slopes, f = model.df_model, wald_f(model)
+    cells = (number_cell(each, NA) for each in (slopes, df, f, f_p_value(f, slopes, df)))
     heading = ["Test by cluster", "df", "Cluster df", "Wald F", P]
     return [Section(heading, [["All the terms", *cells]])]
 

@@ -11,7 +11,7 @@ from xlreg.data.cells.grids import number_cell
 from xlreg.fits.capabilities import CellFormulas, require
 from xlreg.fits.descriptions import Computed, Refer, Steps
 from xlreg.fits.fit import Fit
-from xlreg.formula.cells import Cell
+from xlreg.formula.cells import NA, Cell
 from xlreg.models.arrays import Floats
 from xlreg.models.predictors import Predictor
 
@@ -33,11 +33,12 @@ def group_steps(
         formulas = require(fit, CellFormulas, "This fit has no cell formulas")
         steps = formulas.steps(cells, x, partial(_moved, ref, top))
         answer = f"=IF({_knows_levels(fit, cells)},{steps.formula},NA())"
+        saved = number_cell(fit.predict(x)[0]) if fit.design.has_levels_of(x)[0] else NA
         columns: dict[str, list[Cell] | Computed] = {
             **steps.columns,
             "Group": [column.levels[position]],
             "Its number": [position + 1.0],
-            "Its prediction": Computed([answer], [number_cell(fit.predict(x)[0])]),
+            "Its prediction": Computed([answer], [saved]),
         }
         height = max(
             len(each.texts if isinstance(each, Computed) else each) for each in columns.values()

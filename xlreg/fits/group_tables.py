@@ -33,7 +33,9 @@ def quoted_section(column: str, fits: Fits, level: float, warning: str = "") -> 
         ]
         for group, fit in fits.items()
     ]
-    if names == ["EC50"] and all(each["Span"].value < 0 for each in quoted.values()):
+    # A typed equation may call a parameter EC50, and has no span.
+    falls = all("Span" in each and each["Span"].value < 0 for each in quoted.values())
+    if names == ["EC50"] and falls:
         names = ["IC50 (EC50)"]
     headings = (
         each for name in names for each in (Heading(name, "estimate"), *estimate_bounds(level))

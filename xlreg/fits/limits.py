@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from unicodedata import normalize
 
 from xlreg.data.cells.quantities import folded
 from xlreg.data.design.option_values import typed_number
@@ -45,7 +46,8 @@ def read_limits(options: Options, names: Sequence[str], every: Sequence[str]) ->
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\s\[\]]", "", folded(name.replace("²", "^2").replace("³", "^3")))
+    typed = re.sub("[⁰¹²³⁴-⁹]+", lambda power: "^" + normalize("NFKC", power[0]), name)
+    return re.sub(r"[\s\[\]]", "", folded(typed))
 
 
 def _comparisons(item: str) -> Iterator[tuple[str, float, float]]:

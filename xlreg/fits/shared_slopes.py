@@ -12,6 +12,7 @@ from xlreg.fits.fit import Fit
 from xlreg.models.arrays import Floats
 from xlreg.models.inference import f_p_value
 from xlreg.models.linear import LinearFit, fit_linear
+from xlreg.models.solvers.centring import CentredTerms
 from xlreg.models.unequal_variances import LEAST_SHARE, UNEQUAL_CHANCE, bartlett_p
 
 # The pooled test stands unless unequal scatter inflates its F by this factor.
@@ -25,12 +26,12 @@ def shared_slopes(fits: Sequence[Fit[Any]]) -> FTest | None:
     models = [each.classic_line for each in squares if each and each.classic_line]
     if not 2 <= len(models) == len(cores):
         return None
-    const, blocks = models[0].const, []
+    const, blocks, degrees = models[0].const, [], cores[0].design.encoding.degrees
+    # Centred, since the plain powers of a date would lose the digits that tell them apart.
+    terms = CentredTerms.of(np.vstack([each.design.x for each in cores]), const, None, degrees)
     for core in cores:
         design = core.design
-        block = np.column_stack(
-            [*(term.values(design.x) for term in design.encoding.terms), design.y]
-        )
+        block = np.column_stack((terms.matrix(design.x)[const:].T, design.y))
         # Taking out each group's means gives it an intercept of its own, with no column for it.
         block = block - block[0] if const else block
         blocks.append(block - const * np.average(block, axis=0, weights=design.weights))

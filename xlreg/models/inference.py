@@ -30,14 +30,17 @@ def chi_squared_p_value(chi_squared: float, df: float) -> float:
     return chi_squared_tail(max(chi_squared, 0), df)
 
 
-def wald_f(fit: LinearFit) -> float:
+def wald_chi_squared(values: Floats, covariance_root: Floats) -> float:
+    """Wald's χ² that the values, which are of like units, are 0. NaN if it has no value."""
+    if not np.isfinite(values.sum() + covariance_root.sum()):
+        return math.nan
+    scaled, _, rank, _ = np.linalg.lstsq(covariance_root, values, rcond=1e-7)
+    return float(scaled @ scaled) if rank == len(values) else math.nan
+
+
+def wald_f(fit: LinearFit | LikelihoodFit) -> float:
     """The test that all terms but the intercept are 0, under the fit's own standard errors."""
-    basis = fit.basis
-    kept = basis.kept[basis.terms.slots]
-    # The basis is triangular, so those terms are 0 exactly when their mixtures are.
-    mixed = np.linalg.solve(basis.centred[kept], fit.centred[0][kept])[int(fit.const) :]
-    scaled, _, rank, _ = np.linalg.lstsq(fit.covariance_root[int(fit.const) :], mixed, rcond=1e-7)
-    return float(scaled @ scaled) / fit.df_model if 0 < rank == fit.df_model else math.nan
+    return wald_f_of(fit, slope_slots(fit))
 
 
 def slope_slots(fit: LinearFit | LikelihoodFit) -> list[int]:
@@ -46,14 +49,17 @@ def slope_slots(fit: LinearFit | LikelihoodFit) -> list[int]:
 
 
 def wald_f_of(fit: LinearFit | LikelihoodFit, slots: Sequence[int]) -> float:
-    """The test that the coefficients in these slots are 0, under the fit's own standard errors."""
-    roots = (fit.basis.plain @ fit.covariance_root)[np.isin(fit.basis.terms.slots, slots)]
-    roots /= np.linalg.norm(roots, axis=1, keepdims=True)
-    t = fit.coefficients[slots] / fit.standard_errors[slots]
-    if not (slots and np.isfinite(t).all()):
+    """The test that the coefficients in these slots, which are the last kept ones, are 0."""
+    if not (count := len(slots)):
         return math.nan
-    scaled, _, rank, _ = np.linalg.lstsq(roots, t, rcond=1e-7)
-    return float(scaled @ scaled) / len(t) if rank == len(t) else math.nan
+    # The basis is triangular, so they are 0 exactly when their mixtures are. The coefficients
+    # themselves can be too closely correlated to test, as those of the powers of a date are.
+    if isinstance(fit, LinearFit):
+        kept = fit.kept[fit.basis.terms.slots]
+        mixed = np.asarray(np.linalg.solve(fit.basis.centred[kept], fit.centred[0][kept]), float)
+    else:
+        mixed = fit.estimate
+    return wald_chi_squared(mixed[-count:], fit.covariance_root[-count:]) / count
 
 
 def normal_log_likelihood(sigma: float, df: int, rows: int, weights: Floats | None) -> float:

@@ -108,23 +108,20 @@ def in_solver_units(y: Floats, weights: Floats | None) -> tuple[Floats, Floats |
     return np.ldexp(y, -y_exponent), weights, y_exponent, weight_exponent
 
 
-def with_coefficients(fit: LinearFit, coefficients: Floats, held: int = 0) -> LinearFit:
+def with_coefficients(
+    fit: LinearFit, coefficients: Floats, shift: Floats, held: int = 0
+) -> LinearFit:
     """A least-squares fit moved to other coefficients, of which so many were not estimated.
 
-    Its R² and standard errors are left as they were, and it has no F.
+    `unit_root @ shift` is their change. R² and the standard errors are left, and there is no F.
     """
-    root = fit.unit_root
-    sizes = np.abs(root).max(axis=1)
-    move = np.linalg.solve(
-        root / sizes[:, None], (coefficients - fit.coefficients)[fit.kept] / sizes
-    )
-    shift = fit.basis.centred @ np.ldexp(move, -fit.y_exponent - fit.weight_exponent)
-    # The mixtures are orthonormal, so the move adds its squared length to the residual SS.
-    loss, df = float(move @ move), fit.df + held
+    change = fit.basis.centred @ np.ldexp(shift, -fit.y_exponent - fit.weight_exponent)
+    # The mixtures are orthonormal, so the shift adds its squared length to the residual SS.
+    loss, df = float(shift @ shift), fit.df + held
     return replace(
         fit,
         coefficients=coefficients,
-        centred=(fit.centred[0] + shift, fit.centred[1]),
+        centred=(fit.centred[0] + change, fit.centred[1]),
         df=df,
         ss_regression=fit.ss_regression - loss,
         ss_residual=fit.ss_residual + loss,

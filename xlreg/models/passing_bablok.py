@@ -38,7 +38,9 @@ def fit_passing_bablok(x: Floats, y: Floats) -> LinearFit:
             ("method", "robust"),
         )
     intercept = float(np.median(_less(y, slope * x[:, 0])))
-    line = with_coefficients(fit_linear(x, y), np.array([intercept, slope]))
+    line, coefficients = fit_linear(x, y), np.array([intercept, slope])
+    shift = np.linalg.solve(line.unit_root, (coefficients - line.coefficients)[line.kept])
+    line = with_coefficients(line, coefficients, np.asarray(shift, float))
     unknown = np.array([math.nan, math.nan])
     return replace(line, standard_errors=unknown, covariance_root=np.diag(unknown))
 

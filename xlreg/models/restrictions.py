@@ -1,12 +1,12 @@
 """What a regression's data can say of its terms, where some are collinear or a cell is empty."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from xlreg.models.arrays import Floats, Mask
+from xlreg.models.inference import wald_chi_squared
 from xlreg.models.likelihood import LikelihoodFit
 from xlreg.models.linear import LinearFit
 from xlreg.models.solvers.solution import Basis
@@ -47,7 +47,4 @@ class WaldRestrictions:
             mixtures = vectors[:, np.count_nonzero(sizes > ROUNDING) :].T
             values, roots = mixtures @ values, mixtures @ roots
         errors = np.linalg.norm(roots, axis=1)
-        if not (len(values) and np.isfinite(t := values / errors).all()):
-            return len(values), math.nan if len(values) else 0.0
-        scaled, _, rank, _ = np.linalg.lstsq(roots / errors[:, None], t, rcond=1e-7)
-        return len(t), float(scaled @ scaled) if rank == len(t) else math.nan
+        return len(values), wald_chi_squared(values / errors, roots / errors[:, None])

@@ -1,4 +1,7 @@
-"""Levenberg and Marquardt's descent, for many candidates at once."""
+"""Levenberg and Marquardt's descent, for many candidates at once or for one."""
+
+import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -30,6 +33,32 @@ def descend(problem: Problem, starts: Floats, steps: int, tolerance: float) -> C
         damping[active] = np.maximum(damping[active] * factors, LEAST_DAMPING)
         growth[active] = np.where(gains, 4.0, growth[active] * 2)
     return best
+
+
+def descend_one(
+    rss_at: Callable[[Floats], float],
+    stepped: Callable[[Floats, float], tuple[Floats, float]],
+    values: Floats,
+    steps: int,
+    tolerance: float,
+) -> tuple[Floats, float]:
+    """The values once a step would gain under `tolerance` of the RSS, and that RSS or infinity.
+
+    From values and a damping, `stepped` gives the next values and the predicted fall in RSS.
+    """
+    rss, damping = rss_at(values), 1e-3
+    if not math.isfinite(rss):
+        return values, math.inf
+    for _ in range(steps):
+        proposed, gain = stepped(values, damping)
+        if not gain > tolerance * rss or damping > 1e10:
+            break
+        if (new := rss_at(proposed)) < rss:
+            damping = max(damping * (0.1 if rss - new > gain / 4 else 2), 1e-14)
+            values, rss = proposed, new
+        else:
+            damping *= 10
+    return values, rss
 
 
 def finish(problem: Problem, candidates: CandidateFits) -> CandidateFits:

@@ -94,10 +94,10 @@ def minima_within(
         fitter = _CurveFitter(equation, x, y, weights, positive, 0)
         few = LimitedSearch(fitter.problem.thinned(SEARCH_ROWS), *limits)
         starts = few.starts(fitter.seeder, start) if near is None else [near]
-        ends = sorted((few.descended(each, 40, 1e-7) for each in starts), key=lambda end: end[0])
-    for _, estimates in (end for end in ends if end[0] < math.inf):
+        ends = sorted((few.descended(each, 40, 1e-9) for each in starts), key=lambda end: end[1])
+    for estimates in (each for each, rss in ends if rss < math.inf):
         with np.errstate(all="ignore"):
-            _, best = few._replace(problem=fitter.problem).descended(estimates, 500, 1e-14)
+            best, _ = few._replace(problem=fitter.problem).descended(estimates, 500, 1e-16)
         yield best
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlreg.models.arrays import Floats, Ints, Mask
+from xlreg.models.curve.descent import descend_one
 from xlreg.models.curve.equation import CurveEquation
 from xlreg.models.curve.surface import Surface
 
@@ -105,20 +106,15 @@ class JointProblem:
 
     def descended(self, values: Floats) -> tuple[Floats, float]:
         """The values at the nearest minimum, or as far as they get, and the RSS there."""
-        rss, damping = float(self.squares(values).sum()), 1e-3
-        for _ in range(MOST_STEPS if np.isfinite(rss) else 0):
-            steps, gain = self.step(values, damping)
-            if not gain > 1e-16 * rss or damping > 1e10:
-                break
-            # A leap by many powers of ten lands on a plateau, from which no slope leads back.
-            factors = np.exp(np.clip(steps / values, -2, 2))
-            moved = np.where(self.by_logarithm, values * factors, values + steps)
-            if (new := float(self.squares(moved).sum())) < rss:
-                damping = max(damping * (0.1 if rss - new > gain / 4 else 2), LEAST_DAMPING)
-                values, rss = moved, new
-            else:
-                damping *= 10
-        return values, rss if np.isfinite(rss) else np.inf
+        return descend_one(
+            lambda at: float(self.squares(at).sum()), self._stepped, values, MOST_STEPS, 1e-16
+        )
+
+    def _stepped(self, values: Floats, damping: float) -> tuple[Floats, float]:
+        steps, gain = self.step(values, damping)
+        # A leap by many powers of ten lands on a plateau, from which no slope leads back.
+        factors = np.exp(np.clip(steps / values, -2, 2))
+        return np.where(self.by_logarithm, values * factors, values + steps), gain
 
     def unsettled(self, values: Floats) -> list[str]:
         """The shared parameters that are at no minimum here, or that the data cannot tell apart."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xlreg.models.arrays import Floats
+from xlreg.models.curve.descent import descend_one
 from xlreg.models.curve.problem import Problem
 from xlreg.models.curve.search import distinct, search
 from xlreg.models.curve.seeds import Seeder
@@ -62,28 +63,19 @@ class LimitedSearch(NamedTuple):
         rss = float(np.sum(self._residuals(estimates) ** 2))
         return rss if math.isfinite(rss) else math.inf
 
-    def descended(self, estimates: Floats, steps: int, tolerance: float) -> tuple[float, Floats]:
-        """The RSS and the estimates after Levenberg and Marquardt's steps within the limits."""
-        rss, damping = self._rss(estimates), 1e-3
-        for _ in range(steps if rss < math.inf else 0):
-            proposed = self._stepped(estimates, damping)
-            if (new := self._rss(proposed)) <= rss:
-                has_ended = rss - new <= tolerance * rss and damping < 1e-3
-                rss, estimates, damping = new, proposed, max(damping / 10, 1e-14)
-            else:
-                has_ended, damping = damping > 1e6, damping * 10
-            if has_ended:
-                break
-        return rss, estimates
+    def descended(self, estimates: Floats, steps: int, tolerance: float) -> tuple[Floats, float]:
+        """The estimates at the nearest minimum within the limits, and the RSS there."""
+        return descend_one(self._rss, self._stepped, estimates, steps, tolerance)
 
-    def _stepped(self, estimates: Floats, damping: float) -> Floats:
+    def _stepped(self, estimates: Floats, damping: float) -> tuple[Floats, float]:
         columns, lengths = weighted_jacobian(self.problem, estimates)
         if not np.isfinite(columns.sum() + lengths.sum()):
-            return estimates
+            return estimates, 0.0
         lengths, count = np.where(lengths > 0, lengths, 1.0), len(estimates)
         low, high = (self.low - estimates) * lengths, (self.high - estimates) * lengths
         matrix = np.vstack([columns, math.sqrt(damping) * np.identity(count)])
         target = np.concatenate([self._residuals(estimates), np.zeros(count)])
         step = bounded_least_squares(matrix, target, low, high)
         inside = np.clip(estimates + step / lengths, self.low, self.high)
-        return np.where(step == low, self.low, np.where(step == high, self.high, inside))
+        moved = np.where(step == low, self.low, np.where(step == high, self.high, inside))
+        return moved, float(target @ matrix @ step)
