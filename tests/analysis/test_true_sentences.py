@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from scipy.stats import f_oneway
 
 import xlreg
 from tests.faulty_tables import month_starts
@@ -136,3 +137,15 @@ def test_the_focus_gets_the_findings_and_the_first_chart():
     across, up = (np.ravel(each.rows) for each in (along.series[0].x, along.series[0].y))
     assert np.polyfit(across, up, 1)[0] == pytest.approx(1, abs=0.2)
     assert effects.series[0].x.rows == [["x1"], ["x2"], ["x3 (unclear)"]]
+
+
+@pytest.mark.parametrize(("groups", "size"), [(2, 4), (3, 5), (2, 10)])
+@pytest.mark.parametrize("layout", ["C", "F"], ids=["group by group", "interleaved"])
+def test_sorting_each_group_makes_no_gap_and_no_drift(groups, size, layout):
+    labels = np.repeat(names("Feed", range(groups)), size).reshape(groups, size)
+    for seed in range(10):
+        y = np.sort(np.random.default_rng(seed).normal(size=(groups, size)))
+        lines = said(y.ravel(layout), {"Feed": labels.ravel(layout)})
+        assert "drift" not in " ".join(lines)
+        if f_oneway(*y).pvalue > 0.1:
+            assert lines[0] == "The fit shows no clear link between Sales and Feed."

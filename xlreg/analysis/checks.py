@@ -7,6 +7,7 @@ can pass for another, so each test allows for what the others found.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from xlreg import dates
 from xlreg.analysis import faults
 from xlreg.analysis.factors import crossed, factors_of, uses_numbers
 from xlreg.analysis.scatter import growing_scatter
+from xlreg.analysis.sorting import is_sorted_by_y
 from xlreg.data.design.times import date_columns, numeric_columns, time_column
 from xlreg.fits.capabilities import Checkable, linearised
 from xlreg.fits.clusters import clusters_of
@@ -294,6 +296,12 @@ class _Examination:
         )
 
     def _drift(self, residuals: WeightedResiduals) -> OneSidedTest:
+        if residuals.has_known_variance or self._is_sorted:
+            return OneSidedTest(1.0, 0.0)
+        return residuals.test_autocorrelation()
+
+    @cached_property
+    def _is_sorted(self) -> bool:
         """Rows that were sorted by y drift whatever the fit, and so do replicates about a bend."""
         design = self.fit.design
         are_replicates = (
@@ -301,9 +309,5 @@ class _Examination:
             and is_monotone(design.x[:, 0])
             and np.mean(np.diff(design.x[:, 0]) == 0) > 0.4
         )
-        is_sorted = not self.time and (is_monotone(design.y) or are_replicates)
-        return (
-            OneSidedTest(1.0, 0.0)
-            if is_sorted or residuals.has_known_variance
-            else residuals.test_autocorrelation()
-        )
+        rows = np.arange(len(design.y))
+        return not self.time and bool(are_replicates or is_sorted_by_y(design, rows))

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from xlreg.analysis.sorting import is_sorted_by_y
 from xlreg.data.design.design import Design
 from xlreg.data.design.times import numeric_columns, time_column
 from xlreg.fits.capabilities import Checkable
@@ -75,15 +76,8 @@ def order_of(design: Design, usable: Mask) -> Order:
         # Unless the series, which no column names, already lie one below the other.
         if np.mean(np.diff(moments) > 0) < 0.7:
             return Order(rows[np.argsort(moments, kind="stable")], time, True)
-    is_sorted = _is_sorted(design.y[rows]) or (design.x_range and is_monotone(x[rows, 0]))
+    is_sorted = is_sorted_by_y(design, rows) or (design.x_range and is_monotone(x[rows, 0]))
     return Order(rows, None, not is_sorted)
-
-
-def _is_sorted(y: Floats) -> bool:
-    """As a whole, or within blocks. Unlike a trend, each block then starts far back again."""
-    steps = np.diff(y)
-    fewer, more = sorted((steps[steps > 0], -steps[steps < 0]), key=len)
-    return not len(fewer) or bool(len(fewer) < len(more) / 6 and fewer.sum() > more.sum() / 3)
 
 
 def repeating(x: Floats, columns: list[Predictor]) -> Iterator[tuple[Predictor, Floats, Ints]]:
