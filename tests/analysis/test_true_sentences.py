@@ -9,7 +9,7 @@ from scipy.stats import f_oneway
 import xlreg
 from tests.faulty_tables import month_starts
 from tests.true_tables import a_walk_that_follows_another, cells, names, normal
-from xlreg.app.request import GivenTable, Request
+from xlreg.app.request import GivenRows, GivenTable, Request
 from xlreg.app.running import run
 
 
@@ -149,3 +149,96 @@ def test_sorting_each_group_makes_no_gap_and_no_drift(groups, size, layout):
         assert "drift" not in " ".join(lines)
         if f_oneway(*y).pvalue > 0.1:
             assert lines[0] == "The fit shows no clear link between Sales and Feed."
+
+
+PRICE, STAFF = np.random.default_rng(1).uniform(1, 5, (2, 180))
+
+
+@pytest.mark.parametrize(
+    ("other", "focus"),
+    [
+        (PRICE**2, "Price"),
+        (PRICE**2, "Other"),
+        (PRICE * STAFF, "Price"),
+        (PRICE + STAFF, "Price"),
+        (PRICE + NOISE[::-1] / 100, "Price"),
+    ],
+)
+def test_a_column_that_moves_with_the_focus_is_not_held_equal(other, focus):
+    x = {"Price": PRICE, "Staff": STAFF, "Other": other}
+    assert said(PRICE + other + NOISE, x, f"focus={focus}")[1] == "That is with Staff held equal."
+
+
+def test_a_focus_that_does_not_vary_speaks_only_for_itself():
+    lines = said(PRICE + NOISE, {"Price": PRICE, "Shop": ["Leeds"] * 180}, "focus=Shop")
+    assert lines[0] == "Shop does not vary, so it cannot go with Sales."
+
+
+def test_what_fell_is_not_plainly_said_to_have_risen():
+    random = np.random.default_rng(0)
+    price = MONTHS[:60] / 2 + 3 * random.normal(size=60)
+    y = MONTHS[:60] / 10 - 5 * price + random.normal(size=60).cumsum()
+    assert np.polyfit(MONTHS[:60], y, 1)[0] < -2
+    second = said(y, {"Date": DATES[:60], "Price": price})[1]
+    assert second.startswith("Sales has risen over these rows once the other columns are allowed")
+
+
+def test_one_column_is_not_called_many():
+    random = np.random.default_rng(2)
+    y, x = random.choice(list("xyz"), 90), random.normal(size=90)
+    assert "with this many classes" in said(y, {"Price": x}, "model=multinomial")[0]
+
+
+@pytest.mark.parametrize("options", ["", "model=logit", "model=poisson"])
+def test_of_equal_groups_neither_is_higher(options):
+    lines = said([1.0, 0, 0, 1, 0, 1, 0, 1, 1, 0], {"Feed": list("aaaabbbbbb")}, options)
+    assert lines[1] == "The levels of Feed show no gap at all."
+
+
+def test_a_plateau_is_no_turn():
+    dose = np.geomspace(0.1, 1e4, 40)
+    for noise in NOISE[:160].reshape(4, 40) / 20:
+        y = 7.3 * dose**6 / (2**6 + dose**6) + noise
+        assert said(y, {"Dose": dose}, "curve=a*x^n/(k^n+x^n)")[0].startswith("The fitted Sales ri")
+
+
+def test_half_lives_are_not_pooled_with_doubling_times():
+    x = {"Hour": MONTHS[:60] % 10.0, "Strain": names("Strain", MONTHS[:60] // 10)}
+    y = 10 * np.exp(np.repeat([0.3, 0.3, -0.3] * 2, 10) * x["Hour"]) + NOISE[:60] / 10
+    first = said(y, x, "curve=exponential; by=Strain")[0]
+    assert first.endswith("a Doubling time for 4 groups and a Half-life for 2 groups.")
+
+
+def test_two_methods_keep_their_level_and_their_grammar():
+    y, x = PRICE + NOISE / 10, {"Old": PRICE}
+    assert "about 99.9% of single gaps" in said(y, x, "method=deming; level=0.999")[0]
+    lines = said(y, x | {"Lab": names("Lab", MONTHS % 6)}, "method=deming; by=Lab")
+    assert lines[1].startswith("Over the 6 groups, the middle mean gap is")
+
+
+@pytest.mark.parametrize(("factor", "words"), [(3, "200% a year"), (1.0005, "0.050% a day")])
+def test_very_fast_and_very_slow_growth_have_their_figures(factor, words):
+    steps = np.arange(12.0 if factor > 2 else 400.0)
+    y = factor**steps * np.exp(np.resize(NOISE, len(steps)) / 1e5)
+    x = {"Year": 2010 + steps} if factor > 2 else {"Date": 44000 + steps}
+    assert said(y, x, "model=forecast")[1].endswith(f"rise by about {words}.")
+
+
+def test_a_total_of_scattered_months_is_not_that_of_a_run():
+    table = GivenTable(cells(Sales=500 + MONTHS[:48] + NOISE[:48]), cells(Date=DATES[:48]))
+    new = GivenRows(cells(Date=np.array(DATES)[[48, 53, 59]]))
+    result = run(Request(table, model="forecast", new_rows=new))
+    assert result.findings(result.voice)[0].startswith("Over 3 separate months up to December")
+
+
+def test_the_share_of_zeros_is_the_one_that_was_acted_on():
+    weeks = np.arange(156.0)
+    y = np.where(weeks % 52 < 26, 0, 8 + NOISE[:156])
+    assert "is 0 in 50% of" in " ".join(said(y, {"Week": weeks}, "model=forecast; season=52"))
+
+
+def test_only_some_groups_were_never_negative():
+    y = np.append(np.linspace(30, 1, 24) + NOISE[:24] / 5, NOISE[24:48])
+    x = {"Date": np.tile(DATES[:24], 2), "Shop": names("Shop", MONTHS[:48] // 24)}
+    last = said(y, x, "model=forecast; by=Shop")[-1]
+    assert "In some groups, Sales has never been negative" in last

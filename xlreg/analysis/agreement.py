@@ -27,7 +27,7 @@ def _clauses(fit: Fit[Any], agreement: Agreement) -> tuple[str, str, str, str]:
     y, x = plain_name(design.y_name), plain_name(design.encoding.predictors[0].name)
     return (
         f"{y} less {x} averages {''.join(with_bounds(*agreement.bias))}",
-        f"about {fit.options[LEVEL]:.0%} of single gaps lie from {limits}",
+        f"about {100 * fit.options[LEVEL]:.10g}% of single gaps lie from {limits}",
         _against(agreement.slope, 1),
         _against(agreement.intercept, 0),
     )

@@ -96,6 +96,8 @@ class _GroupWords:
         return f"{lead}; {share} {count:,} pairs clearly differ{which}."
 
     def unclear(self) -> str:
+        if all(each.difference.value <= 1e-6 * each.error for each in self.tested):
+            return f"The levels of {self.name} show no gap at all."
         lead = self._lead((self.clear or self.tested)[0], opens=False)
         if self.clear:
             return f"This gap looks clear by itself, but may be chance: {lead}."

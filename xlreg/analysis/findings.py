@@ -18,6 +18,7 @@ from xlreg.analysis.group_findings import group_sentences, quoted_by_group
 from xlreg.analysis.link_words import link_finding
 from xlreg.analysis.links import Links
 from xlreg.analysis.notes import notes_of
+from xlreg.analysis.outside import turns
 from xlreg.analysis.sharing_findings import sharing_sentences
 from xlreg.analysis.verdicts.judging import verdicts_of
 from xlreg.data.cells.levels import label
@@ -30,7 +31,7 @@ from xlreg.fits.rules import condition_words
 from xlreg.messages.notes import Note, Where
 from xlreg.messages.rounding import about, percent, with_bounds
 from xlreg.messages.wording import counted, either, listed, plain_name
-from xlreg.models.arrays import Floats, is_monotone
+from xlreg.models.arrays import Floats
 from xlreg.models.tree import Branch, Tree
 from xlreg.options import FOCUS
 
@@ -141,7 +142,7 @@ def _course(fit: Fit[Any], wording: Wording, ends: tuple[float, float]) -> str:
     along = fit.predict(np.unique(fit.design.x)[:, None])
     start, end = (wording.value(column, at, np.ptp(ends)) for at in ends)
     span = f"as {plain_name(column.name)} goes from {start} to {end}"
-    if is_monotone(along):
+    if not turns(along):
         first, last = (about(float(each), 3) for each in along[[0, -1]])
         way = "rises" if along[-1] > along[0] else "falls"
         return f"The fitted {wording.outcome} {way} from {first} to {last} {span}."

@@ -70,6 +70,8 @@ class ForecastFindings:
             return
         count, last = len(span), self.timeline.name(span[-1])
         start = f"Over the {counted(count, self.unit)} to {last}" if count > 1 else f"For {last}"
+        if (np.diff(self.timeline.clock.periods(span)) > 1).any():
+            start = f"Over {count:,} separate {self.unit}s up to {last}"
         if len(totals) == 1:
             [name] = totals
             subject = self.outcome + (f" for {self._group} = {plain_name(name)}" if name else "")
@@ -111,11 +113,14 @@ class ForecastFindings:
             yield "It shows no clear season."
 
     def _on_trend(self, course: Course, horizon: int) -> str:
-        size = percent(abs(course.step)) if course.is_percent else about(abs(course.step))
+        step, size = abs(course.step), about(abs(course.step))
+        if course.is_percent:
+            # percent() is for chances, and stops at 0.1% and 99.9%.
+            size = percent(step) if 0.001 <= step <= 0.999 else f"{about(100 * step)}%"
         move = f"{'rise' if course.step > 0 else 'fall'} by about {size} {_each(self.unit)}"
         if course.p < self.chance:
             return f", and is forecast to {move}"
-        if abs(course.step) * horizon > VISIBLE * (1 if course.is_percent else abs(course.level)):
+        if step * horizon > VISIBLE * (1 if course.is_percent else abs(course.level)):
             return f". It has no clear trend, though the forecast lets it {move}"
         return ", with no clear trend"
 
@@ -209,7 +214,8 @@ class ForecastFindings:
             yield from [each for each in notes if each.kind == kind][:1]
         if any(self.forecasts[name].is_floored(x) for name, x in self.ahead.items()):
             text = "has never been negative, so forecasts and bounds below 0 are given as 0."
-            yield Note("caution", f"{self.outcome} {text}")
+            where = "In some groups, " * bool(self.fit.design.y.min() < 0)
+            yield Note("caution", f"{where}{self.outcome} {text}")
 
 
 def _on_swing(swing: Swing) -> str:

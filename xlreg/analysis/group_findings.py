@@ -1,6 +1,7 @@
 """What a fit by groups found: whether the groups differ, and only then those that differ most."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from xlreg.fits.fit import Fit
 from xlreg.fits.grouped import Grouped, groups_of
 from xlreg.messages.notes import Note
 from xlreg.messages.rounding import about, with_bounds
-from xlreg.messages.wording import plain_name
+from xlreg.messages.wording import counted, listed, plain_name
 from xlreg.models.inference import chi_squared_p_value, critical_value
 from xlreg.options import LEVEL
 
@@ -30,13 +31,20 @@ class GroupFigure(NamedTuple):
     estimate: Interval
     sentence: str
     bare: str
+    # Such as "EC50".
+    name: str = ""
 
 
 def quoted_by_group(fit: Grouped, room: int) -> list[str]:
     """For fits that people quote a figure from, such as an EC50. Empty for any others."""
-    name, figures = _by_agreement(fit.groups) or _by_quoted(fit.groups) or ("", {})
+    figures = _by_agreement(fit.groups) or _by_quoted(fit.groups)
     if len(figures) <= room:
         return list(_on_groups(fit, figures, room))
+    if len(counts := Counter(each.name for each in figures.values())) > 1:
+        # A half-life and a doubling time of one size are opposites, and cannot be pooled.
+        kinds = [f"a {name} for {counted(count, 'group')}" for name, count in counts.items()]
+        return [f"The fitted curves do not all run the same way: there is {listed(kinds)}."]
+    [name] = counts
     column, level = plain_name(fit.column.name), fit.options[LEVEL]
     estimates = [each.estimate for each in figures.values()]
     p = _heterogeneity(estimates, level)
@@ -44,7 +52,7 @@ def quoted_by_group(fit: Grouped, room: int) -> list[str]:
         middle = about(float(np.median([each.value for each in estimates])), 3)
         return [
             f"The data show no clear difference in {name} from one {column} to another.",
-            f"Over the {len(figures):,} groups, the middle {name} is {middle}.",
+            f"Over the {len(figures):,} groups, the middle {name.removeprefix('the ')} is {middle}.",
         ]
     opening = [f"From one {column} to another, {name} differs by more than chance."] * (p >= 0)
     return [*opening, *_on_groups(fit, figures, room - len(opening))]
@@ -63,28 +71,28 @@ def _heterogeneity(estimates: Sequence[Interval], level: float) -> float:
     return chi_squared_p_value(float(weights[known] @ gaps**2), len(gaps) - 1)
 
 
-def _by_agreement(groups: Mapping[str, Fit[Any]]) -> tuple[str, dict[str, GroupFigure]] | None:
+def _by_agreement(groups: Mapping[str, Fit[Any]]) -> dict[str, GroupFigure]:
     """By the mean gap between two methods."""
-    figures = {
-        name: GroupFigure(
-            bias, group_sentence(fit, own.agreement), f"the mean gap is {about(bias.value)}."
+    name = "the mean gap"
+    return {
+        group: GroupFigure(
+            bias, group_sentence(fit, own.agreement), f"{name} is {about(bias.value)}.", name
         )
-        for name, fit in groups.items()
+        for group, fit in groups.items()
         if (own := fit.capability(Agreeing))
         for bias in [own.agreement.bias]
     }
-    return ("the mean gap", figures) if figures else None
 
 
-def _by_quoted(groups: Mapping[str, Fit[Any]]) -> tuple[str, dict[str, GroupFigure]] | None:
+def _by_quoted(groups: Mapping[str, Fit[Any]]) -> dict[str, GroupFigure]:
     """By the first figure that people quote."""
-    name, figures = "", {}
+    figures = {}
     for group, fit in groups.items():
         for name, own in list(quoted_by(fit).items())[:1]:
             if np.isfinite(own.value):
                 whole, bare = "".join(with_bounds(*own)), about(own.value, 3)
-                figures[group] = GroupFigure(own, f"{name} is {whole}.", f"{name} is {bare}.")
-    return (name, figures) if figures else None
+                figures[group] = GroupFigure(own, f"{name} is {whole}.", f"{name} is {bare}.", name)
+    return figures
 
 
 def _on_groups(fit: Grouped, figures: Mapping[str, GroupFigure], room: int) -> Iterator[str]:

@@ -152,7 +152,11 @@ class Links:
     def _on_nothing_clear(self) -> Iterator[str]:
         outcome = self.wording.outcome
         if not self.unclear:
-            yield f"No column varies, so none can go with {outcome}."
+            yield (
+                f"{plain_name(self.focus.name)} does not vary, so it cannot go with {outcome}."
+                if self.focus
+                else f"No column varies, so none can go with {outcome}."
+            )
             return
         if self._matter_together:
             yield self._together(_names(self.unclear))
@@ -184,16 +188,24 @@ class Links:
         ):
             return None
         way = "risen" if link.effect.in_link.value > 0 else "fallen"
+        has_others = any(each.column != verdict.column.column for each in self.verdicts.each)
+        way += " over these rows" + " once the other columns are allowed for" * has_others
         return (
-            f"{outcome} has {way} over these rows, but it may only be wandering, so there is "
+            f"{outcome} has {way}, but it may only be wandering, so there is "
             f"no clear link with {plain_name(verdict.column.name)} that can be expected to last."
         )
 
     def _on_focus(self) -> Iterator[str]:
-        if self.focus:
-            others = [each.name for each in self.verdicts.each if each.column != self.focus.place]
-            if names := listed(list(map(plain_name, dict.fromkeys(others))), 5):
-                yield f"That is with {names} held equal."
+        if not self.focus:
+            return
+        moving = {self.focus, *(twin for each in self.clear for twin in each.verdict.twins)}
+        for tie in self.verdicts.ties:
+            moving |= {tie.column} if self.focus in tie.sources else set()
+            moving |= {*tie.sources} if self.focus == tie.column else set()
+        places = {each.column for each in moving}
+        others = [each.name for each in self.verdicts.each if each.column not in places]
+        if names := listed(list(map(plain_name, dict.fromkeys(others))), 5):
+            yield f"That is with {names} held equal."
 
 
 def _names(links: Sequence[ColumnLink]) -> str:

@@ -37,12 +37,16 @@ def outside_remarks(design: Design, x: Floats) -> list[Cell]:
     return remarks
 
 
+def turns(fitted: Floats) -> bool:
+    """Whether they both rise and fall, by more than rounding does on a plateau."""
+    steps = np.diff(fitted)
+    return bool(min(-steps.min(initial=0), steps.max(initial=0)) > 1e-9 * np.abs(steps).sum())
+
+
 def reading_remark(fit: Fit[Any]) -> str:
     """For a reading that gets no x within the standards. On a fit that turns, it may have two."""
-    steps = np.diff(fit.predict(np.unique(fit.design.x)[:, None]))
-    # On a plateau, rounding alone makes steps of both signs.
-    turns = min(-steps.min(initial=0), steps.max(initial=0)) > 1e-9 * np.abs(steps).sum()
-    return "Outside the standards, or two x give it" if turns else "Outside the standards"
+    may_have_two = turns(fit.predict(np.unique(fit.design.x)[:, None]))
+    return "Outside the standards" + ", or two x give it" * may_have_two
 
 
 def is_outside_standards(reading: Cell, remark: Cell) -> bool:

@@ -12,7 +12,7 @@ from xlreg.fits.fit import Fit
 from xlreg.fits.known_errors import has_known_errors
 from xlreg.messages.wording import listed, plain_name
 from xlreg.models.predictors import Predictor
-from xlreg.options import CONST, GROUP, WEIGHTING_X
+from xlreg.options import CONST, FOCUS, GROUP, WEIGHTING_X
 
 
 def verdict_rows(fit: Fit[Any]) -> Iterator[tuple[str, str, str]]:
@@ -113,7 +113,9 @@ def why_doubted(
             f"with no intercept it gets the credit for the usual level of {y}" if is_forced else ""
         )
     if verdict.test.p < verdicts.chance:
-        return "with this many columns, chance often makes one look as clear"
+        is_alone = len(verdicts.each) == 1 or fit.options[FOCUS]
+        many = "classes" if is_alone and reference.response.outcome is not None else "columns"
+        return f"with this many {many}, chance often makes one look as clear"
     own, groups = reference.own([verdict.column]), reference.regression.noise.groups
     independent = reference.independent.test(own)
     if reference.added and independent.classic_p >= verdicts.chance:

@@ -295,9 +295,7 @@ class Curve(
     def warnings(self) -> Iterator[Note]:
         fit, form = self.model.fit, self.model.form
         if self.options[CURVE] == AUTO:
-            text = (
-                f"No curve was named, so {form.text} was chosen: it suits the data best, by AICc."
-            )
+            text = f"No curve was named, so {form.text} was chosen by AICc."
             yield Note("chosen", f"{text} Name a curve with an option such as curve={form.text}.")
         used = form.inputs.values()
         if unused := [each.name for each in self.design.encoding.predictors if each not in used]:

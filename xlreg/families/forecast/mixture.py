@@ -250,10 +250,14 @@ def _surprise(wandering: Wandering) -> tuple[int, bool] | None:
     return None
 
 
+def share_of_zeros(series: TimeSeries, calendar: Calendar) -> float:
+    """Among the latest rows, which take in two seasons."""
+    return float(np.mean(series.y[-max(LATEST, 2 * calendar.season) :] == 0))
+
+
 def _mixture(series: TimeSeries, calendar: Calendar, jumps: tuple[int, ...] = ()) -> Mixture:
     is_never_negative = bool(series.y.min() >= 0)
-    latest = series.y[-max(LATEST, 2 * calendar.season) :]
-    is_intermittent = is_never_negative and np.mean(latest == 0) >= MANY_ZEROS
+    is_intermittent = is_never_negative and share_of_zeros(series, calendar) >= MANY_ZEROS
     # A trend from a short run of hours or days would be mostly noise.
     is_long = calendar.per_year > MONTHS and len(series.y) > 1.5 * calendar.window
     scales, wild = [False, True] if series.y.min() > 0 else [False], np.zeros(0, dtype=np.intp)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from xlreg.data.design.timeline import Timeline
-from xlreg.families.forecast.mixture import LATEST, Mixture
+from xlreg.families.forecast.mixture import Mixture, share_of_zeros
 from xlreg.families.forecast.seasons import LONGEST_HORIZON
 from xlreg.fits.descriptions import Section, figures
 from xlreg.fits.outlook import Backtest, Swing
@@ -54,7 +54,7 @@ def notes_on(
             need = counted(round(2 * length), unit)
             yield Note("short", f"There are too few rows to find {what}: that takes {need}.")
     if model.excesses is not None:
-        share = percent(float(np.mean(model.leader.series.y[-LATEST:] == 0)))
+        share = percent(share_of_zeros(model.leader.series, model.calendar))
         start = f"{y} is 0 in {share} of the latest {unit}s"
         yield Note("zeros", f"{start}, so each forecast is an average, with no trend.")
     if unused := _unused_drivers(model, timeline):
