@@ -242,3 +242,26 @@ def test_only_some_groups_were_never_negative():
     x = {"Date": np.tile(DATES[:24], 2), "Shop": names("Shop", MONTHS[:48] // 24)}
     last = said(y, x, "model=forecast; by=Shop")[-1]
     assert "In some groups, Sales has never been negative" in last
+
+
+def test_a_slope_on_its_limit_is_not_quoted_as_its_rounding():
+    y, x = STAFF - PRICE + NOISE / 3, {"Price": PRICE, "Staff": STAFF}
+    lines = said(y, x, "bounds=Price>=0")
+    start, end = map(float, re.search(r"Price from (\S+) to (\S+)", lines[1]).groups())
+    slope = np.linalg.lstsq(np.column_stack([PRICE, STAFF, np.ones(180)]), y)[0][0]
+    assert figures(lines, "A rise in Price")[0] == pytest.approx(slope * (start - end), abs=0.01)
+
+
+def test_the_chances_of_one_group_carry_its_name():
+    shops = MONTHS % 2
+    y = np.digitize(PRICE + NOISE, [2.5, 3.5]) + 1.0
+    first = said(y, {"Price": PRICE, "Shop": names("S", shops)}, "model=ordinal; by=Shop")[0]
+    own = shops == int(re.match(r"For Shop = S (\d): ", first)[1])
+    alone = said(y[own], {"Price": PRICE[own]}, "model=ordinal")[0]
+    assert re.findall(r"[\d.]+%", first) == re.findall(r"[\d.]+%", alone)
+
+
+def test_an_exposure_is_not_said_to_be_constant():
+    y = np.random.default_rng(0).poisson(PRICE) * 1.0
+    first = said(y, {"Years": PRICE}, "model=poisson; exposure=Years")[0]
+    assert first.startswith("No term of the fit varies")

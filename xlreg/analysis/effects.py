@@ -316,7 +316,10 @@ class _Probe:
     def _tested(self, effect: Effect, nears: list[Linearised], shares: Floats) -> Effect:
         """The effect with its intervals, by the delta method, from the fit at each setting."""
         signs = np.array([-1.0, 1.0])
-        moves = signs @ np.array([each.linear for each in nears])
+        linear = np.array([each.linear for each in nears])
+        moves = signs @ linear
+        # A coefficient that is held at 0 still moves the linear predictor by rounding.
+        moves[np.abs(moves) <= 1e-12 * np.abs(linear[np.isfinite(linear)]).max(initial=0)] = 0
         move, root, df = float(moves @ shares), nears[0].covariance_root, nears[0].df
         effect = effect._replace(
             in_link=Interval(move), varies=bool(np.ptp(moves) > 1e-6 * abs(move))

@@ -39,11 +39,7 @@ def link_finding(link: ColumnLink, wording: Wording) -> Note:
     if link.modifier:
         return _on_modifier(link, link.modifier, wording)
     if link.figure and link.by_class:
-        bare = [each.without_bounds() for each in link.by_class]
-        return Note(
-            "finding",
-            shift_sentence(bare if verdict.reference.is_dependent else link.by_class, wording),
-        )
+        return Note("finding", _on_classes(link, wording))
     if link.figure:
         return Note("finding", _on_figure(link, link.figure, wording))
     if not (verdict.added and link.can_tell_shape):
@@ -69,6 +65,15 @@ def _outcome(link: ColumnLink, wording: Wording) -> str:
     if (own := link.verdict.reference.response.outcome) is not None:
         return f"The chance of {wording.outcome} = {plain_name(label(own))}"
     return f"The chance of {wording.outcome}" if link.fit.design.binary_labels else wording.outcome
+
+
+def _on_classes(link: ColumnLink, wording: Wording) -> str:
+    """With by=, the figures are of the group that moves most, so no interval would hold."""
+    effects, group = link.by_class, link.fit.design.encoding.group
+    if group or link.verdict.reference.is_dependent:
+        effects = [each.without_bounds() for each in effects]
+    start = f"For {plain_name(group.name)} = {plain_name(link.effect.group)}: " if group else ""
+    return start + shift_sentence(effects, wording)
 
 
 def _on_figure(link: ColumnLink, figure: Effect, wording: Wording) -> str:

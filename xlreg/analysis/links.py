@@ -155,7 +155,7 @@ class Links:
             yield (
                 f"{plain_name(self.focus.name)} does not vary, so it cannot go with {outcome}."
                 if self.focus
-                else f"No column varies, so none can go with {outcome}."
+                else f"No term of the fit varies, so none can go with {outcome}."
             )
             return
         if self._matter_together:
