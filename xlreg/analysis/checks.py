@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xlreg import dates
 from xlreg.analysis import faults
 from xlreg.analysis.factors import crossed, factors_of, uses_numbers
 from xlreg.analysis.scatter import growing_scatter
+from xlreg.analysis.seasons import season_numbers, testable_seasons
 from xlreg.analysis.sorting import is_sorted_by_y
 from xlreg.data.design.times import date_columns, numeric_columns, time_column
 from xlreg.fits.capabilities import Checkable, linearised
@@ -62,16 +62,10 @@ class Checks:
         for note in warnings:
             if note.kind == "influential" and self.faults:
                 continue
-            if note.kind != "outliers" or self.outliers is None or _ignores_rows(fit):
+            if note.kind != "outliers" or self.outliers is None or faults.ignored_rows(fit).any():
                 yield note
             elif self.outliers.any():
                 yield outlier_note(fit.design.places(self.outliers))
-
-
-def _ignores_rows(fit: Fit[Any]) -> bool:
-    checkable = fit.capability(Checkable)
-    ignored = checkable.form_checks.ignored if checkable else None
-    return ignored is not None and bool(ignored.any())
 
 
 class Bend(NamedTuple):
@@ -88,8 +82,7 @@ class Bend(NamedTuple):
 
 def check(fit: Fit[Any]) -> Checks:
     design = fit.design
-    checkable = fit.capability(Checkable)
-    if not checkable or sum(design.encoding.fitted.degrees) > MOST_TERMS:
+    if not fit.capability(Checkable) or sum(design.encoding.fitted.degrees) > MOST_TERMS:
         return Checks()
     order = np.arange(len(design.y))
     if time := time_column(design):
@@ -99,8 +92,7 @@ def check(fit: Fit[Any]) -> Checks:
     if (clusters := clusters_of(design)) is not None:
         # The tests need independent rows, so they get one from each cluster.
         rows = rows[np.sort(np.unique(clusters[rows], return_index=True)[1])]
-    ignored = checkable.form_checks.ignored
-    rows = rows if ignored is None else rows[~ignored[rows]]
+    rows = rows[~faults.ignored_rows(fit)[rows]]
     residuals = _weighted_residuals(fit, rows)
     if not residuals:
         return Checks()
@@ -240,13 +232,8 @@ class _Examination:
             date_columns(self.fit.design)[:1] if "terms" in faults.remedies_of(self.fit) else ()
         ):
             days = each.values(self.x)
-            for function, period, labels in (
-                ("MONTH", 365, dates.day_and_month(days)[1]),
-                ("WEEKDAY", 7, dates.weekdays(days)),
-            ):
-                levels = indicators(labels)
-                if np.ptp(days) < 1.8 * period or (period == 7 and np.ptp(days) > 3 * len(days)):
-                    continue
+            for function in testable_seasons(days):
+                levels = indicators(season_numbers(days, function))
                 gain = self.residuals.test_terms(levels)
                 if gain.p < SEASON_CHANCE and self._matters(gain):
                     self.residuals = self.residuals.with_columns(levels)

@@ -31,8 +31,7 @@ UNEQUAL_SCATTER = Note(
 def is_sound(fit: Fit[Any], verdict: ColumnVerdict) -> bool:
     """Whether the fit's own errors allow for all the dependence that the verdict found."""
     reference = verdict.reference
-    drifts = reference.spectrum is not None or reference.order_terms is not None
-    return not drifts and (reference.shared is None or bool(fit.options[CLUSTER]))
+    return not reference.has_drift and (reference.shared is None or bool(fit.options[CLUSTER]))
 
 
 def has_separate_variances(fit: Fit[Any]) -> bool:

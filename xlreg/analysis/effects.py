@@ -148,6 +148,8 @@ def _measured(fit: Fit[Any], x: Floats) -> Floats:
 
 
 class _Probe:
+    """Moves one column at a time in a sample of the rows, and averages the predictions."""
+
     def __init__(self, fit: Fit[Any], guide: Fit[Any], ties: Sequence[Tie]) -> None:
         """The predictions of `guide` choose the rows, so that all classes use the same."""
         self.fit, self.ties, design = fit, ties, fit.design

@@ -2,10 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+
 from xlreg.data.design.terms import spelled
 from xlreg.fits.capabilities import Checkable
 from xlreg.fits.fit import Fit
 from xlreg.messages.notes import Note, Remedy
+from xlreg.models.arrays import Mask
 from xlreg.models.predictors import Predictor
 from xlreg.options import CATEGORICAL, DEGREE, TERMS
 
@@ -20,6 +23,13 @@ def remedies_of(fit: Fit[Any]) -> tuple[str, ...]:
     """The options that a warning about this fit's form may offer."""
     checkable = fit.capability(Checkable)
     return checkable.form_checks.remedies if checkable else ()
+
+
+def ignored_rows(fit: Fit[Any]) -> Mask:
+    """Those that a robust fit gives no weight to."""
+    checkable = fit.capability(Checkable)
+    ignored = checkable.form_checks.ignored if checkable else None
+    return np.zeros(len(fit.design.y), dtype=bool) if ignored is None else ignored
 
 
 def _offering(kind: str, fault: str, remedies: list[Remedy], otherwise: str) -> Note:
@@ -84,13 +94,13 @@ def drift(
 
 
 def cycle(fit: Fit[Any], predictor: Predictor, first: int, last: int, is_named: bool) -> Note:
-    listed = ", ".join(filter(None, (fit.options[CATEGORICAL], predictor.name)))
+    remedy = categorical_remedy(fit, predictor)
     otherwise = "" if is_named else " if they are labels such as months, or else degree=2"
     return Note(
         "cycle",
         f"{predictor.name} repeats the numbers {first} to {last}, which are fitted as an amount, "
-        f"as if {last} were far from {first}: try categorical={listed}{otherwise}.",
-        remedy=("categorical", listed),
+        f"as if {last} were far from {first}: try {'='.join(remedy)}{otherwise}.",
+        remedy=remedy,
     )
 
 
@@ -100,6 +110,10 @@ def season(fit: Fit[Any], predictor: Predictor, function: str) -> Note:
     fault += ", and degree= cannot give" if fit.options[DEGREE] > 1 else ""
     remedy = terms_remedy(fit, [f"{function}({spelled(predictor.name)})"])
     return _offering("season", fault, [remedy], "")
+
+
+def categorical_remedy(fit: Fit[Any], column: Predictor) -> Remedy:
+    return CATEGORICAL.name, ", ".join(filter(None, (fit.options[CATEGORICAL], column.name)))
 
 
 def terms_remedy(fit: Fit[Any], more: list[str]) -> Remedy:

@@ -50,9 +50,10 @@ def quoted_by_group(fit: Grouped, room: int) -> list[str]:
     p = _heterogeneity(estimates, level)
     if p >= 1 - level:
         middle = about(float(np.median([each.value for each in estimates])), 3)
+        subject = f"the middle {name.removeprefix('the ')}"
         return [
             f"The data show no clear difference in {name} from one {column} to another.",
-            f"Over the {len(figures):,} groups, the middle {name.removeprefix('the ')} is {middle}.",
+            f"Over the {len(figures):,} groups, {subject} is {middle}.",
         ]
     opening = [f"From one {column} to another, {name} differs by more than chance."] * (p >= 0)
     return [*opening, *_on_groups(fit, figures, room - len(opening))]

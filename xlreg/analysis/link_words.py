@@ -8,7 +8,7 @@ from xlreg.analysis.classes import shift_sentence
 from xlreg.analysis.comparison_words import on_groups
 from xlreg.analysis.effect_words import Wording
 from xlreg.analysis.effects import Effect
-from xlreg.analysis.faults import terms_remedy
+from xlreg.analysis.faults import categorical_remedy, terms_remedy
 from xlreg.analysis.link import LARGE_BEND, LARGE_PRODUCT, ColumnLink, Modifier
 from xlreg.analysis.notes import notes_of
 from xlreg.analysis.verdicts.reasons import allowances
@@ -19,7 +19,7 @@ from xlreg.fits.descriptions import Interval
 from xlreg.fits.grouped import one_group
 from xlreg.messages.notes import Note
 from xlreg.messages.wording import listed, plain_name
-from xlreg.options import BOUNDS, CATEGORICAL, CONST
+from xlreg.options import BOUNDS, CONST
 
 # A longer list of terms is not spelled out.
 MOST_CHARACTERS = 50
@@ -122,7 +122,7 @@ def _offering(link: ColumnLink, text: str, added: TermBlock) -> Note:
     if not takes_terms or (added.kind == "bend" and column == link.verdicts.time):
         return Note("finding", f"{text}.")
     remedy = terms_remedy(fit, added.text.split(", "))
-    as_labels = "categorical", ", ".join(filter(None, (fit.options[CATEGORICAL], column.name)))
+    as_labels = categorical_remedy(fit, column)
     remedy = as_labels if added.kind == "levels" else remedy
     for note in notes_of(fit):
         if note.remedy in (remedy, as_labels) or (note.kind == "bend" and fit.design.x_range):

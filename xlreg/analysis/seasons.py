@@ -1,9 +1,9 @@
 """A time's trend and its seasons as separate columns, so that each can move without the other."""
 
 import calendar
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -120,6 +120,14 @@ def is_season(column: Predictor) -> bool:
 
 def is_change(column: Predictor) -> bool:
     return column.source == "DIFF"
+
+
+def testable_seasons(days: Floats) -> Iterator[Literal["MONTH", "WEEKDAY"]]:
+    """Those that come round about twice. A week's needs a date every few days."""
+    if np.ptp(days) >= 1.8 * 365:
+        yield "MONTH"
+    if 1.8 * 7 <= np.ptp(days) <= 3 * len(days):
+        yield "WEEKDAY"
 
 
 def season_numbers(days: Floats, season: str) -> Floats:

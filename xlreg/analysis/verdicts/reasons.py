@@ -86,7 +86,7 @@ def _through(added: TermBlock, column: Predictor) -> str:
 def allowances(fit: Fit[Any], verdicts: Verdicts, reference: ReferenceFit) -> list[str]:
     """The kinds of dependence that its tests allow for."""
     found = [f"rows with the same {name}"] if (name := _shared_by(fit, reference)) else []
-    if reference.spectrum is not None or reference.order_terms is not None:
+    if reference.has_drift:
         found.append("drift over time" if verdicts.time else "drift down the rows")
     return found
 
@@ -122,8 +122,7 @@ def why_doubted(
         return "it fades once the other columns' bends and products are allowed for"
     if groups is None and (independent.p >= verdicts.chance or not reference.is_dependent):
         return "it rests on a few rows, or on those that scatter most"
-    drifts = reference.spectrum is not None or reference.order_terms is not None
-    if groups is not None and (not drifts or reference.is_between(verdict.column)):
+    if groups is not None and (not reference.has_drift or reference.is_between(verdict.column)):
         return (
             f"rows with the same {_shared_by(fit, reference)} are alike, and there are only "
             f"{int(groups.max()) + 1:,} such groups to go by"

@@ -43,8 +43,12 @@ class ReferenceFit:
     spectrum: Floats | None = None
 
     @property
+    def has_drift(self) -> bool:
+        return self.order_terms is not None or self.spectrum is not None
+
+    @property
     def is_dependent(self) -> bool:
-        return any(each is not None for each in (self.order_terms, self.shared, self.spectrum))
+        return self.has_drift or self.shared is not None
 
     @cached_property
     def roots(self) -> Floats:

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from xlreg.analysis.faults import ignored_rows
 from xlreg.analysis.sorting import is_sorted_by_y
 from xlreg.data.design.design import Design
 from xlreg.data.design.times import numeric_columns, time_column
-from xlreg.fits.capabilities import Checkable
 from xlreg.fits.fit import Fit
 from xlreg.fits.grouped import Grouped
 from xlreg.models.arrays import Floats, Ints, Mask, is_monotone
@@ -31,13 +31,7 @@ class Order(NamedTuple):
 def usable_rows(fit: Fit[Any]) -> Mask:
     """All but those that a robust fit ignores, and groups that have no fit or pass the limit."""
     if not isinstance(fit, Grouped):
-        checkable = fit.capability(Checkable)
-        ignored = checkable.form_checks.ignored if checkable else None
-        return (
-            np.ones(len(fit.design.y), dtype=bool)
-            if ignored is None
-            else _kept(fit.design, ignored)
-        )
+        return _kept(fit.design, ignored_rows(fit))
     usable, rows = np.zeros(len(fit.design.y), dtype=bool), 0
     width = 1 + sum(fit.design.encoding.fitted.degrees)
     for count, group in enumerate(sorted(fit.model, key=lambda each: -len(each.rows)), 1):

@@ -85,12 +85,15 @@ class Search:
             )
         while True:
             allowing = self._allowing(reference, grouping)
-            weak = [each for each in allowing.added if self._doubt(allowing, each) >= self.chance]
+            weak = [
+                each for each in allowing.added if self._adjusted_p(allowing, each) >= self.chance
+            ]
             if not weak:
                 return allowing
             reference = reference.having(each for each in reference.blocks if each not in weak)
 
-    def _doubt(self, reference: ReferenceFit, block: TermBlock) -> float:
+    def _adjusted_p(self, reference: ReferenceFit, block: TermBlock) -> float:
+        """By Bonferroni's rule, for all the blocks that it was picked from."""
         return reference.test([block]).p * block.tries
 
     def _allowing(self, reference: ReferenceFit, grouping: Grouping | None) -> ReferenceFit:
@@ -126,16 +129,16 @@ class Search:
                 room -= width
         while tried:
             reference = plain.having((*plain.blocks, *tried))
-            doubts = {block: self._doubt(reference, block) for block in tried}
-            if not (weak := [block for block in tried if doubts[block] >= self.chance]):
+            adjusted = {block: self._adjusted_p(reference, block) for block in tried}
+            if not (weak := [block for block in tried if adjusted[block] >= self.chance]):
                 break
             # Two shapes of one column hide each other, and the simpler should stay.
-            weak.sort(key=lambda block: (len(reference.terms([block])), doubts[block]))
+            weak.sort(key=lambda block: (len(reference.terms([block])), adjusted[block]))
             tried = [block for block in tried if block not in weak[-max(len(weak) // 3, 1) :]]
         if tried and len(plain.x) < rows and self.order.is_telling:
             # What drift explains in the sample need not be tested on a long table.
             reference = reference.with_drift(self.order.time is not None)
-            return [block for block in tried if self._doubt(reference, block) < self.chance]
+            return [block for block in tried if self._adjusted_p(reference, block) < self.chance]
         return tried
 
     def _by_group(self, plain: ReferenceFit) -> Iterator[TermBlock]:

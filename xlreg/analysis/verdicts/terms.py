@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from xlreg.analysis.seasons import is_season, season_numbers
+from xlreg.analysis.seasons import is_season, season_numbers, testable_seasons
 from xlreg.analysis.ties import Tie
 from xlreg.data.design.design import Design
 from xlreg.data.design.terms import spelled
@@ -177,20 +177,17 @@ def bends(
 
 
 def _seasons(design: Design, time: Predictor, known: Floats) -> Iterator[TermBlock]:
-    periods: tuple[tuple[Kind, int], ...] = ("MONTH", 365), ("WEEKDAY", 7)
-    for season, period in periods:
+    days = np.unique(time.values(known))
+    for season in testable_seasons(days):
         # Where the fit has a season already, a finer one is that season's and not the trend's.
         kinds = season, "SIN", "QUARTER" if season == "MONTH" else season
         own = (each for each in design.encoding.predictors if each.source in kinds)
         column = next((each for each in own if each.place == time.place), time)
         numbers = partial(_season_of_rows, column, season)
-        days = np.unique(column.values(known))
-        is_dense = period > 7 or np.ptp(days) <= 3 * len(days)
-        if np.ptp(days) >= 1.8 * period and is_dense:
-            make = _indicators(numbers, np.unique(numbers(known)))
-            if period > 7 and _is_daily(days):
-                make = partial(_yearly_waves, column)
-            yield TermBlock(season, (column,), make, f"{season}({spelled(column.name)})")
+        make = _indicators(numbers, np.unique(numbers(known)))
+        if season == "MONTH" and _is_daily(days):
+            make = partial(_yearly_waves, column)
+        yield TermBlock(season, (column,), make, f"{season}({spelled(column.name)})")
 
 
 def _season_of_rows(column: Predictor, season: str, x: Floats) -> Floats:

@@ -76,7 +76,7 @@ class Curve(
 
     @property
     def form_checks(self) -> FormChecks:
-        return FormChecks(() if self._scatter else ("weighting",))
+        return FormChecks(() if self._chi_squared else ("weighting",))
 
     @property
     def title(self) -> str:
@@ -117,14 +117,14 @@ class Curve(
         return WaldTests.of(fit.test_df, self.options, fit.has_known_errors or not fit.is_exact)
 
     @property
-    def _scatter(self) -> ChiSquaredTest | None:
+    def _chi_squared(self) -> ChiSquaredTest | None:
         fit = self.model.fit
         return ChiSquaredTest(fit.residual**2, fit.df) if fit.has_known_errors else None
 
     @property
     def _has_honest_errors(self) -> bool:
-        fit, scatter = self.model.fit, self._scatter
-        return not scatter.bars_are_too_small if scatter else fit.df > 0 and not fit.is_exact
+        fit, test = self.model.fit, self._chi_squared
+        return not test.bars_are_too_small if test else fit.df > 0 and not fit.is_exact
 
     @cached_property
     def _released(self) -> "SolvedCurve":
@@ -168,7 +168,7 @@ class Curve(
         else:
             names = self._released.fit.equation.parameters
             found = {shortened(name): self._intervals[name] for name in names}
-        if self._scatter and self._scatter.bars_are_too_small:
+        if self._chi_squared and self._chi_squared.bars_are_too_small:
             return {name: Interval(each.value) for name, each in found.items()}
         return found
 
@@ -258,7 +258,7 @@ class Curve(
                 for name, error, interval in map(self._quantity, form.named.quantities)
             ]
             sections.insert(0, Section(["Result", ESTIMATE, STANDARD_ERROR, *bounds], results))
-        return figures(named) + (self._scatter.figures if self._scatter else []), sections
+        return figures(named) + (self._chi_squared.figures if self._chi_squared else []), sections
 
     def _parameter_rows(self) -> Grid:
         form = self.model.form
@@ -332,8 +332,8 @@ class Curve(
 
     def _on_residuals(self) -> Iterator[Note]:
         fit = self.model.fit
-        if self._scatter:
-            yield from self._scatter.notes()
+        if self._chi_squared:
+            yield from self._chi_squared.notes()
         elif not fit.df or fit.is_exact:
             yield EXACT if fit.df else NO_DF
         if fit.df:

@@ -161,11 +161,11 @@ class Mixture:
         found = np.zeros((1 if tails is None else 3, len(wanted.targets.periods)))
         for rows, weight, each, mean, error in self._answers(wanted):
             found[:, rows] += weight * each.in_units(
-                mean + self._spreads(each, tails, wanted.targets.with_noise) * error
+                mean + self._critical_values(each, tails, wanted.targets.with_noise) * error
             )
         return found
 
-    def _spreads(self, fitting: Fitting, tails: float | None, is_single: bool) -> Floats:
+    def _critical_values(self, fitting: Fitting, tails: float | None, is_single: bool) -> Floats:
         if tails is None:
             return np.zeros((1, 1))
         low = high = critical_value(tails, fitting.wandering.df)
@@ -184,8 +184,8 @@ class Mixture:
             # To first order, the logarithm of a total is a mean of the logarithms, by their shares.
             shares = values / values.sum() if each.is_log else np.ones(len(values))
             error = each.moments(wanted._replace(targets=wanted.targets._replace(shares=shares)))[1]
-            spread = self._spreads(each, tails, len(values) == 1)[:, 0] * error
-            margins += weight * (values.sum() * np.expm1(spread) if each.is_log else spread)
+            margin = self._critical_values(each, tails, len(values) == 1)[:, 0] * error
+            margins += weight * (values.sum() * np.expm1(margin) if each.is_log else margin)
         return self.floored(self.floored(self.quantiles(wanted)).sum() + margins)
 
     def change_error(self, before: Wanted, after: Wanted, shares: Floats) -> float:

@@ -1,5 +1,6 @@
 """Generalised least squares on a trend and a season, where the level, slope and season may wander.
 
+To wander is to follow a random walk, as in a structural time-series model.
 Many amounts of wandering are tried, and their predictions are averaged by likelihood.
 """
 
@@ -253,9 +254,9 @@ class Wandering:
         through_terms = rest @ self.covariances
         variances = own - np.vecdot(direct, crossed) + np.vecdot(through_terms, rest)
         mean: Floats = self.weights @ means
-        spread = self.variances[:, None] * np.maximum(variances, 0) + (means - mean) ** 2
+        about_mean = self.variances[:, None] * np.maximum(variances, 0) + (means - mean) ** 2
         alike = direct @ others + through_terms @ (by_terms.mT @ others)
-        return mean, self.weights @ spread, np.einsum("k,kij->ij", self.weights, alike)
+        return mean, self.weights @ about_mean, np.einsum("k,kij->ij", self.weights, alike)
 
     def _summed(self, batches: list[Targets], periods: Ints) -> Floats:
         """The kernels between a weighted sum and these periods."""

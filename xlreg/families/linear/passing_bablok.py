@@ -85,10 +85,10 @@ class PassingBablok(LinearModel, Agreeing):
         ]
 
     def warnings(self) -> Iterator[Note]:
-        yield from (Note("assumption", text) for text in self._doubts())
+        yield from (Note("assumption", text) for text in self._failed_assumptions())
         yield from outliers(self)
 
-    def _doubts(self) -> Iterator[str]:
+    def _failed_assumptions(self) -> Iterator[str]:
         slope, x = self.agreement.slope, self.design.x
         if self._linearity.p < 1 - self.options[LEVEL]:
             yield (

@@ -76,19 +76,19 @@ class Restricted(LinearModel, Checkable, LeastSquares):
         return self.model.df
 
     @cached_property
-    def _scatter(self) -> ChiSquaredTest | None:
+    def _chi_squared(self) -> ChiSquaredTest | None:
         model = self.model
         return ChiSquaredTest(model.ss_residual, model.df) if self.options[Y_ERROR] else None
 
     @cached_property
     def tests(self) -> WaldTests:
-        if self._scatter:
+        if self._chi_squared:
             return WaldTests.of(math.inf, self.options)
         return WaldTests.of(self.model.df, self.options, not self.model.is_exact)
 
     @property
     def _new_row_sigma(self) -> float:
-        return 1.0 if self._scatter else self.model.sigma
+        return 1.0 if self._chi_squared else self.model.sigma
 
     @cached_property
     def _limited(self) -> LimitedProblem:
@@ -107,19 +107,21 @@ class Restricted(LinearModel, Checkable, LeastSquares):
 
     @property
     def _has_honest_errors(self) -> bool:
-        return not (self._limits_matter or (self._scatter and self._scatter.bars_are_too_small))
+        return not (
+            self._limits_matter or (self._chi_squared and self._chi_squared.bars_are_too_small)
+        )
 
     def describe(self) -> tuple[Grid, list[Section]]:
         model = self.model
         named = {
             f"R²{uncentred(model.const)}": model.r_squared,
             "Residual df": model.df,
-            **({} if self._scatter else {"Standard error of y": model.sigma}),
+            **({} if self._chi_squared else {"Standard error of y": model.sigma}),
         }
         sections = [self._terms(), text_section("Equation", *self.equations)]
         if tester := self.tester:
             sections += tester.whole_tests()
-        return figures(named) + (self._scatter.figures if self._scatter else []), sections
+        return figures(named) + (self._chi_squared.figures if self._chi_squared else []), sections
 
     @property
     def tester(self) -> TermTester | None:
@@ -152,8 +154,8 @@ class Restricted(LinearModel, Checkable, LeastSquares):
                 "assumption",
                 "The data plainly disagree with the limits: the fit is much closer without them.",
             )
-        if self._scatter:
-            yield from self._scatter.notes()
+        if self._chi_squared:
+            yield from self._chi_squared.notes()
         elif self.model.is_exact or not self.model.df:
             yield EXACT if self.model.df else NO_DF
         if self.model.df:
@@ -166,6 +168,6 @@ class Restricted(LinearModel, Checkable, LeastSquares):
         model, free = self.model, self._limited.free
         if not ((held := model.df - free.df) and free.df):
             return math.nan
-        variance = max(free.sigma**2, 1.0 if self._scatter else 1e-20 * model.sigma**2)
+        variance = max(free.sigma**2, 1.0 if self._chi_squared else 1e-20 * model.sigma**2)
         gain = np.float64(model.ss_residual - free.ss_residual)
         return f_p_value(float(gain / held / variance), held, free.df)
