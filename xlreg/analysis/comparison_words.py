@@ -31,8 +31,7 @@ UNEQUAL_SCATTER = Note(
 def is_sound(fit: Fit[Any], verdict: ColumnVerdict) -> bool:
     """Whether the fit's own errors allow for all the dependence that the verdict found."""
     reference = verdict.reference
-    drifts = reference.spectrum is not None or reference.order_terms is not None
-    return not drifts and (reference.shared is None or bool(fit.options[CLUSTER]))
+    return not reference.has_drift and (reference.shared is None or bool(fit.options[CLUSTER]))
 
 
 def has_separate_variances(fit: Fit[Any]) -> bool:
@@ -96,6 +95,8 @@ class _GroupWords:
         return f"{lead}; {share} {count:,} pairs clearly differ{which}."
 
     def unclear(self) -> str:
+        if all(each.difference.value <= 1e-6 * each.error for each in self.tested):
+            return f"The levels of {self.name} show no gap at all."
         lead = self._lead((self.clear or self.tested)[0], opens=False)
         if self.clear:
             return f"This gap looks clear by itself, but may be chance: {lead}."

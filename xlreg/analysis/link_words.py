@@ -8,7 +8,7 @@ from xlreg.analysis.classes import shift_sentence
 from xlreg.analysis.comparison_words import on_groups
 from xlreg.analysis.effect_words import Wording
 from xlreg.analysis.effects import Effect
-from xlreg.analysis.faults import terms_remedy
+from xlreg.analysis.faults import categorical_remedy, terms_remedy
 from xlreg.analysis.link import LARGE_BEND, LARGE_PRODUCT, ColumnLink, Modifier
 from xlreg.analysis.notes import notes_of
 from xlreg.analysis.verdicts.reasons import allowances
@@ -19,7 +19,7 @@ from xlreg.fits.descriptions import Interval
 from xlreg.fits.grouped import one_group
 from xlreg.messages.notes import Note
 from xlreg.messages.wording import listed, plain_name
-from xlreg.options import BOUNDS, CATEGORICAL, CONST
+from xlreg.options import BOUNDS, CONST
 
 # A longer list of terms is not spelled out.
 MOST_CHARACTERS = 50
@@ -39,11 +39,7 @@ def link_finding(link: ColumnLink, wording: Wording) -> Note:
     if link.modifier:
         return _on_modifier(link, link.modifier, wording)
     if link.figure and link.by_class:
-        bare = [each.without_bounds() for each in link.by_class]
-        return Note(
-            "finding",
-            shift_sentence(bare if verdict.reference.is_dependent else link.by_class, wording),
-        )
+        return Note("finding", _on_classes(link, wording))
     if link.figure:
         return Note("finding", _on_figure(link, link.figure, wording))
     if not (verdict.added and link.can_tell_shape):
@@ -69,6 +65,15 @@ def _outcome(link: ColumnLink, wording: Wording) -> str:
     if (own := link.verdict.reference.response.outcome) is not None:
         return f"The chance of {wording.outcome} = {plain_name(label(own))}"
     return f"The chance of {wording.outcome}" if link.fit.design.binary_labels else wording.outcome
+
+
+def _on_classes(link: ColumnLink, wording: Wording) -> str:
+    """With by=, the figures are of the group that moves most, so no interval would hold."""
+    effects, group = link.by_class, link.fit.design.encoding.group
+    if group or link.verdict.reference.is_dependent:
+        effects = [each.without_bounds() for each in effects]
+    start = f"For {plain_name(group.name)} = {plain_name(link.effect.group)}: " if group else ""
+    return start + shift_sentence(effects, wording)
 
 
 def _on_figure(link: ColumnLink, figure: Effect, wording: Wording) -> str:
@@ -117,7 +122,7 @@ def _offering(link: ColumnLink, text: str, added: TermBlock) -> Note:
     if not takes_terms or (added.kind == "bend" and column == link.verdicts.time):
         return Note("finding", f"{text}.")
     remedy = terms_remedy(fit, added.text.split(", "))
-    as_labels = "categorical", ", ".join(filter(None, (fit.options[CATEGORICAL], column.name)))
+    as_labels = categorical_remedy(fit, column)
     remedy = as_labels if added.kind == "levels" else remedy
     for note in notes_of(fit):
         if note.remedy in (remedy, as_labels) or (note.kind == "bend" and fit.design.x_range):

@@ -12,7 +12,7 @@ from xlreg.fits.fit import Fit
 from xlreg.fits.known_errors import has_known_errors
 from xlreg.messages.wording import listed, plain_name
 from xlreg.models.predictors import Predictor
-from xlreg.options import CONST, GROUP, WEIGHTING_X
+from xlreg.options import CONST, FOCUS, GROUP, WEIGHTING_X
 
 
 def verdict_rows(fit: Fit[Any]) -> Iterator[tuple[str, str, str]]:
@@ -86,7 +86,7 @@ def _through(added: TermBlock, column: Predictor) -> str:
 def allowances(fit: Fit[Any], verdicts: Verdicts, reference: ReferenceFit) -> list[str]:
     """The kinds of dependence that its tests allow for."""
     found = [f"rows with the same {name}"] if (name := _shared_by(fit, reference)) else []
-    if reference.spectrum is not None or reference.order_terms is not None:
+    if reference.has_drift:
         found.append("drift over time" if verdicts.time else "drift down the rows")
     return found
 
@@ -113,15 +113,16 @@ def why_doubted(
             f"with no intercept it gets the credit for the usual level of {y}" if is_forced else ""
         )
     if verdict.test.p < verdicts.chance:
-        return "with this many columns, chance often makes one look as clear"
+        is_alone = len(verdicts.each) == 1 or fit.options[FOCUS]
+        many = "classes" if is_alone and reference.response.outcome is not None else "columns"
+        return f"with this many {many}, chance often makes one look as clear"
     own, groups = reference.own([verdict.column]), reference.regression.noise.groups
     independent = reference.independent.test(own)
     if reference.added and independent.classic_p >= verdicts.chance:
         return "it fades once the other columns' bends and products are allowed for"
     if groups is None and (independent.p >= verdicts.chance or not reference.is_dependent):
         return "it rests on a few rows, or on those that scatter most"
-    drifts = reference.spectrum is not None or reference.order_terms is not None
-    if groups is not None and (not drifts or reference.is_between(verdict.column)):
+    if groups is not None and (not reference.has_drift or reference.is_between(verdict.column)):
         return (
             f"rows with the same {_shared_by(fit, reference)} are alike, and there are only "
             f"{int(groups.max()) + 1:,} such groups to go by"
