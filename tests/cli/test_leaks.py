@@ -12,8 +12,11 @@ import statsmodels.formula.api as smf
 
 from tests.cli.test_fit import LINE, fitted, in_scratch_folder, run, saved, saved_book  # noqa: F401
 from tests.cli.test_html_report import content_in
+from xlreg.app.request import FileTable, Request
+from xlreg.app.running import run as run_request
 from xlreg.messages.notes import Refusal
 from xlreg.report import build_report, write_report
+from xlreg.report.building import report_of
 from xlreg.workbook.check import check
 
 EDITIONS = pytest.mark.parametrize("live", [[], ["--live"]], ids=["values", "live"])
@@ -118,7 +121,7 @@ def shops():
     frame["use"] = 1.0
     frame.loc[[0, 30, 62]] = [987654, "Secretville", 987654, "secret", "secret", 0]
     frame.loc[40] = [987654, "Secretville", 987654, "no", "secret", np.nan]
-    frame.to_csv("shops.csv", index=False)
+    frame.assign(deposit=frame.rent).to_csv("shops.csv", index=False)
     return frame[frame.use > 0]
 
 
@@ -137,12 +140,24 @@ def shops():
         "--y rent --model forest",
         "--y sold --x town --model logit --options positive=yes",
         "--y kind --x town --model multinomial",
+        "--y rent --y deposit --options y_columns=separate",
     ],
 )
 def test_rows_of_no_weight_are_not_copied(arguments, live):
     shops()
     common = "shops.csv", "--x", "area", "--weights", "use"
     assert_unmarked(everything(*common, *arguments.split(), *live))
+    assert not live or check("report.xlsx").exit_code() == 0
+
+
+@pytest.mark.parametrize("live", [False, True])
+@pytest.mark.parametrize("y", ["rent", "kind"])
+def test_nor_does_a_comparison_of_models_copy_them(y, live):
+    shops()
+    request = Request(FileTable(Path("shops.csv")), y, ("area", "town"), "use", compare=True)
+    write_report(report_of(run_request(request), live), Path("report.xlsx"))
+    assert sheet_rows("Data")[1] == ["n/a", "n/a", 0, "n/a"]
+    assert_unmarked(str(sheet_rows("Data")).lower())
     assert not live or check("report.xlsx").exit_code() == 0
 
 

@@ -16,6 +16,7 @@ from xlreg.formula.cells import VALUE, Grid
 from xlreg.functions.known import Known
 from xlreg.messages.notes import Refusal
 from xlreg.models.arrays import Mask
+from xlreg.options import GROUP, Y_COLUMNS
 
 # A mark and not a blank, so that a live formula still counts the row as skipped.
 WITHHELD = "n/a"
@@ -27,14 +28,14 @@ _CANNOT_BE_LIVE = (
 
 
 def known_to_copy(
-    known: Known, cells: dict[str, Grid], is_live: bool, new_x: object = None
+    known: Known, design: Design, cells: dict[str, Grid], is_live: bool, new_x: object = None
 ) -> dict[str, Grid]:
     """The arguments' cells, with a mark for those in rows of no weight and in unused columns.
 
     Each cell keeps its place, since notes and options give rows and columns by position. A live
     copy keeps what terms look back to from a fitted row, or from a row of `new_x`.
     """
-    table = known.fit.design.table
+    table = design.table
     rows, unused = _rows_of_no_weight(table), table.unused
     if not rows and not unused:
         return cells
@@ -44,9 +45,12 @@ def known_to_copy(
         for row, column in product(np.flatnonzero(table.active).tolist(), range(table.x.width)):
             x[row][column] = table.x.cell(row, column)
     _withhold(y, rows, [0])
-    lent = _cells_lent(known.fit.design, new_x) if is_live else {}
+    read = _cells_looked_back_to(design, new_x) if is_live else {}
+    if is_live and known.options[Y_COLUMNS] == "separate" and GROUP in table.roles:
+        # These groups are the headings of y, which are read from rows of any weight.
+        read[table.roles[GROUP]] = table.data
     for column in range(table.x.width):
-        _withhold(x, [row for row in rows if column not in lent or not lent[column][row]], [column])
+        _withhold(x, [row for row in rows if column not in read or not read[column][row]], [column])
     _withhold(x, range(table.extent.start, len(x)), unused)
     if is_live and not _reads_alike(known, replace(known, y=y, x=x)):
         raise Refusal(VALUE, _CANNOT_BE_LIVE)
@@ -71,7 +75,7 @@ def _rows_of_no_weight(table: Table) -> list[int]:
     return rows
 
 
-def _cells_lent(design: Design, new_x: object) -> dict[int, Mask]:
+def _cells_looked_back_to(design: Design, new_x: object) -> dict[int, Mask]:
     """By column of x, the rows whose cells some other row's earlier values need."""
     encoding, history = design.encoding, design.encoding.history
     if history is None:

@@ -13,6 +13,7 @@ from xlreg.document.group_tables import group_tables
 from xlreg.document.result import FitResult, reworded
 from xlreg.document.withheld import known_to_copy
 from xlreg.functions.options import MODEL
+from xlreg.functions.views.any_y import read_for_comparison
 from xlreg.messages.notes import Voice, Where
 from xlreg.messages.wording import lines, numbered
 from xlreg.options import CLUSTER
@@ -93,7 +94,7 @@ def report_of(
     pages = Pages(live, sheet_name, margin=1 if watched else 0)
     with reworded(result.reading.selection):
         if result.comparison:
-            _add_comparison(pages, result.data, result.comparison, source)
+            _add_comparison(pages, result, result.comparison, source)
         else:
             _add_fit(pages, result.for_report(), source, notes)
     if watched:
@@ -110,9 +111,7 @@ def _add_fit(
 ) -> None:
     data, front = result.data, FirstPage(pages.open("Report"), result)
     beside = pages.open("Residuals" if source else "Data", has_headings=True)
-    asked = result.predictions
-    new_x = asked.given.rows if asked and asked.kind != "Readings" else None
-    _place_data(beside, data, source, withhold=True, new_x=new_x)
+    _place_data(beside, result, source)
     tables.add_row_fits(beside, result, beside_data=not source)
     voice = _ReportVoice(beside.place_of(data.y), data.voice.date_formats)
     found = result.findings(voice)
@@ -156,10 +155,10 @@ def _add_fit(
 
 
 def _add_comparison(
-    pages: Pages, data: FittedData, comparison: Comparison, source: Source | None
+    pages: Pages, result: FitResult, comparison: Comparison, source: Source | None
 ) -> None:
     front = pages.open("Comparison")
-    _place_data(front if source else pages.open("Data", has_headings=True), data, source)
+    _place_data(front if source else pages.open("Data", has_headings=True), result, source)
     front.title(comparison.question, comparison.method)
     table = front.put(4 + CHART_ROWS, 1, comparison.table)
     for at, column in enumerate(zip(*comparison.table.rows, strict=True)):
@@ -173,21 +172,18 @@ def _add_comparison(
     front.sheet.printing.is_one_page = True
 
 
-def _place_data(
-    panel: Panel,
-    data: FittedData,
-    source: Source | None,
-    withhold: bool = False,
-    new_x: object = None,
-) -> None:
+def _place_data(panel: Panel, result: FitResult, source: Source | None) -> None:
     """Copies the data to the panel, unless they already lie somewhere."""
+    data, new = result.data, result.predictions
     if source:
         boxes = {"known_x": source.x, "known_y": [source.y], "weights": [source.weights]}
         for name, cells in data.arguments.items():
             panel.places[cells] = tuple(Place(source.sheet, box) for box in boxes[name] if box)
         return
     copies, left = {name: cells.rows for name, cells in data.arguments.items()}, 1
-    copies = known_to_copy(data.known, copies, panel.is_live, new_x) if withhold else copies
+    read = read_for_comparison(data.known) if result.comparison else (data.known, data.fit.design)
+    new_x = new.given.rows if new and new.kind != "Readings" else None
+    copies = known_to_copy(*read, copies, panel.is_live, new_x)
     for name, cells in data.arguments.items():
         place = tables.add_columns(panel, 1, left, Cells(copies[name]), data.formats)
         panel.places[cells] = (place,)
