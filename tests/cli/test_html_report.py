@@ -68,6 +68,37 @@ def test_dates_are_dates_in_charts_and_forecasts():
     assert [row[0] for row in content["predictions"]["rows"]] == ["2024-09-01", "2024-10-01"]
 
 
+@pytest.mark.parametrize("drivers", [[], ["--x", "price"]])
+def test_a_forecast_totals_the_rows_that_it_lists(drivers):
+    noise = np.random.default_rng(0).normal(size=(2, 48)).round(2)
+    rows = (
+        f"{2020 + at // 12}-{at % 12 + 1:02}-01,{a},{50 + b}" for at, (a, b) in enumerate(noise.T)
+    )
+    Path("data.csv").write_text("\n".join(["month,price,y", *rows]))
+    Path("new.csv").write_text("month,price\n2024-01-01,0\n2024-02-01,1\n2024-03-01,0\n")
+    content = reported("--x", "month", *drivers, "--model", "forecast", "--predict", "new.csv")
+    at = content["predictions"]["heading"].index("Predicted y")
+    total = sum(float(row[at]) for row in content["predictions"]["rows"])
+    start = f"Over the 3 months to March 2024, y is forecast to total {total:.0f}"
+    assert content["findings"][0]["text"].startswith(start)
+
+
+def test_pooled_columns_of_y_are_a_warning_among_the_findings():
+    rows = (f"{x},{y},{y + 0.1 * (-1) ** x}\n" for x, y in zip(X, Y, strict=True))
+    Path("data.csv").write_text("x,y,y2\n" + "".join(rows))
+    content = reported("--y", "y2", "--model", "curve", "--options", "curve=a+b*x")
+    assert content["findings"][-1]["text"].startswith("The 2 columns of y were pooled")
+    assert content["findings"][-1]["warns"]
+
+
+def test_the_ends_of_a_narrow_usual_range_differ():
+    rows = (f"{1000 + x / 100},{x % 3},{y}\n" for x, y in zip(X, Y, strict=True))
+    Path("data.csv").write_text("mass,other,y\n" + "".join(rows))
+    name, start, end, *_ = reported()["tables"][0]["rows"][0]
+    assert name == "mass"
+    assert 1000.01 <= float(start) < float(end) <= 1000.08
+
+
 def test_it_says_when_it_holds_only_the_first_predictions():
     save()
     Path("new.csv").write_text("x\n" + "3\n" * 1200)

@@ -121,6 +121,20 @@ def test_the_drawing_gives_each_group_its_rows_and_average():
         assert cells[row + 1, column] == below
 
 
+@pytest.mark.parametrize(
+    ("usual", "rare", "said"),
+    [
+        (1000.1, 1010.1, "average 1000.1"),
+        (dt.date(2024, 3, 1), dt.date(2024, 3, 2), "average 2024-03-01"),
+        ("no", "yes", "0.4% are yes"),
+    ],
+)
+def test_a_trees_average_is_not_rounded_away_nor_a_serial_number(usual, rare, said):
+    case = Case(table(y=[rare, *[usual] * 249]), table(x=list(range(250))), model="tree")
+    cells = cells_of(sheet_named(case.report(), "Tree")).values()
+    assert f"250 rows, {said}" in cells
+
+
 def test_the_first_page_has_the_callers_notes_and_the_fits_own():
     front = cells_of(CASES["gaps"].report(notes=["Left out the column id."]).sheets[0])
     assert "Left out the column id." in front.values()

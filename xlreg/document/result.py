@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from xlreg.analysis.findings import MOST_FINDINGS, wording_for
+from xlreg.analysis.findings import MOST_FINDINGS, findings, wording_for
 from xlreg.data.tables.selection import Selection, SheetVoice
 from xlreg.document.cells import Cells
 from xlreg.document.comparison import Comparison
@@ -22,9 +22,9 @@ from xlreg.fits.grouped import forecasts_of, groups_of
 from xlreg.fits.refusing import refusing
 from xlreg.formula.cells import VALUE
 from xlreg.functions.options import family_of
-from xlreg.functions.views.explain import opening, plain_findings, plain_notes
+from xlreg.functions.views.explain import dated_columns, opening, plain_notes
 from xlreg.functions.views.summary import summary_sections
-from xlreg.messages.notes import Refusal, Voice
+from xlreg.messages.notes import Note, Refusal, Voice
 from xlreg.messages.wording import counted, listed, plain_name
 from xlreg.models.tree import Tree
 
@@ -91,11 +91,15 @@ class FitResult:
         return opening(self.data.fit)
 
     @refusing()
-    def findings(self, voice: Voice) -> list[str]:
+    def findings_as_notes(self, voice: Voice) -> list[Note]:
         new, fit = self.predictions, self.data.fit
         is_forecast = new and new.kind != "Readings" and forecasts_of(fit)
-        found = plain_findings(fit, voice, new.read.x if new and is_forecast else None)
-        return [*found[: MOST_FINDINGS - len(self.reading.cautions)], *self.reading.cautions]
+        found = findings(fit, dated_columns(voice), new.read.x if new and is_forecast else None)
+        cautions = [Note("assumption", text) for text in self.reading.cautions]
+        return [*found[: MOST_FINDINGS - len(cautions)], *cautions]
+
+    def findings(self, voice: Voice) -> list[str]:
+        return [voice.say(each.words) for each in self.findings_as_notes(voice)]
 
     def fit_notes(self, voice: Voice) -> list[str]:
         return plain_notes(self.data.fit, voice)

@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from xlreg import dates
 from xlreg.data.cells.levels import label
 from xlreg.data.design.design import Design
 from xlreg.document.fitted_data import FittedData
 from xlreg.fits.rules import condition_words
-from xlreg.messages.rounding import brief
+from xlreg.messages.rounding import brief, percent
 from xlreg.messages.wording import counted
 from xlreg.models.arrays import Floats
 from xlreg.models.tree import Branch, Condition, Leaf, Tree
+from xlreg.workbook.number_formats import kind_of_format
 
 
 class NodeText(NamedTuple):
@@ -32,7 +34,7 @@ def node_texts(data: FittedData, tree: Tree) -> list[NodeText]:
     starts = {0: (0, "All rows")}
     for at, average in enumerate(_averages(tree, design, data.fit.core.design.x)):
         node, (depth, condition) = tree.nodes[at], starts[at]
-        rows = f"{counted(node.rows, 'row')}, {_average_text(average, design)}"
+        rows = f"{counted(node.rows, 'row')}, {_average_text(average, data)}"
         texts.append(NodeText(depth, condition, rows))
         if isinstance(node, Branch):
             for side, test in ((node.left, node.left_if), (node.right, node.right_if)):
@@ -40,10 +42,13 @@ def node_texts(data: FittedData, tree: Tree) -> list[NodeText]:
     return texts
 
 
-def _average_text(average: float, design: Design) -> str:
+def _average_text(average: float, data: FittedData) -> str:
+    design = data.fit.design
     if design.binary_labels:
-        return f"{average:.0%} are {label(design.binary_labels[1])}"
-    return f"average {brief(average)}"
+        return f"{percent(average)} are {label(design.binary_labels[1])}"
+    if pattern := dates.format_for(kind_of_format(data.y_date_format or ""), design.y):
+        return f"average {dates.shown(average, pattern)}"
+    return f"average {brief(average, float(np.ptp(design.y)))}"
 
 
 def _averages(tree: Tree, design: Design, x: Floats) -> list[float]:

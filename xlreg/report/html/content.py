@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from xlreg.analysis.findings import findings
 from xlreg.analysis.notes import notes_of
 from xlreg.document.comparison import Comparison
 from xlreg.document.result import FitResult, reworded
 from xlreg.document.tree import node_texts
-from xlreg.functions.views.explain import dated_columns
 from xlreg.messages.notes import Remedy
 from xlreg.models.tree import Leaf, Tree
 from xlreg.report.html import tables
@@ -34,7 +32,7 @@ def _fit(result: FitResult) -> Json:
     if result.predictions:
         result = replace(result, predictions=result.predictions.for_report(result.data))
     fit, voice, charts = result.data.fit, result.voice, result.charts()
-    found = {voice.say(each.words): each for each in findings(fit, dated_columns(voice))}
+    found = {voice.say(each.words): each for each in result.findings_as_notes(voice)}
     remedies = {voice.say(each.words): each.remedy for each in notes_of(fit)}
     # As in a workbook's report, nothing is said of what else the file holds.
     notes = [*result.reading.notes, *result.fit_notes(voice), *result.new_row_notes]

@@ -49,15 +49,19 @@ def of_effects(charts: FitCharts) -> list[Json]:
     if charts.effects_are_chances:
         pattern = "0.0%"
         remarks.append("A change is in percentage points of the predicted chance.")
-    columns = [
-        [brief(cell) if at < CHANGE and isinstance(cell, float) else cell for cell in cells]
-        for at, cells in enumerate(zip(*rows, strict=True))
-        if not is_all_gaps(cells)
-    ]
-    rows = list(map(list, zip(*columns, strict=True)))
+    rows = [[name, *_usual_range(start, end), *rest] for name, start, end, *rest in rows]
+    shown = [not is_all_gaps(column) for column in zip(*rows, strict=True)]
+    rows = [list(compress(row, shown)) for row in rows]
     # A class that is a number, such as a rating, is no change.
     patterns = [None if heading == "Class" else pattern for heading in rows[0]]
     return [of_columns(charts.effects_title, rows, patterns, remarks)]
+
+
+def _usual_range(start: Cell, end: Cell) -> list[Cell]:
+    """Its ends, with digits enough to tell them apart."""
+    if isinstance(start, float) and isinstance(end, float):
+        return [brief(each, end - start) for each in (start, end)]
+    return [start, end]
 
 
 def of_odds_ratios(tables: Sequence[SummaryTable], fit: Fit[Any]) -> list[Json]:
