@@ -125,3 +125,14 @@ def test_a_model_with_no_fit_shows_dashes_in_the_comparison(user):
     user.open(as_csv({"Price": PRICE, "West": np.where(WEST, "yes", "no"), "Rating": ratings}))
     rows = user.view("compare")["content"]["comparison"]["rows"]
     assert next(row for row in rows if row[0] == "Multinomial")[1:4] == ["–"] * 3
+
+
+@pytest.mark.parametrize("decimal", ["", "comma"])
+def test_a_typical_value_keeps_its_point_beside_a_typed_decimal_comma(user, decimal):
+    price = (PRICE + 0.001).round(3)
+    user.open(as_csv({"Price": price, "Staff": STAFF, "Sales": SALES}, ";").replace(".", ","))
+    [row] = user.edit("reading", "decimal", decimal).described["predict"]["rows"]
+    user.edit("typed", [row | {"Staff": "15,5"}])
+    expected = least_squares(SALES, price, STAFF) @ [1, np.sort(price)[ROWS // 2], 15.5]
+    predicted = figures(user.view("predict")["predictions"], "Predicted")
+    assert predicted == pytest.approx([expected], abs=0.06)

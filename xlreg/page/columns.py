@@ -1,5 +1,6 @@
 """What a column holds, as far as the page must know it before there is a fit."""
 
+import re
 from collections import Counter
 from typing import Literal
 
@@ -84,6 +85,18 @@ def typical(column: Column, is_category: bool) -> str:
     numbers = np.sort(numbers_of(column)).tolist() or [None]
     at = -1 if kind_of(column) == "dates" else len(numbers) // 2
     return cell_text(numbers[at], column.date_format)
+
+
+def typed_cell(column: Column, text: str) -> Cell:
+    """A box's text, or the column's own number if it shows one as `typical` does.
+
+    As text, the page's 5.125 would be read as 5125 beside a number typed with a decimal comma.
+    """
+    text = text.strip()
+    if re.fullmatch(r"-?[0-9]+\.[0-9]+", text) and label(number := float(text)) == text:
+        is_own = np.isclose(numbers_of(column), number, rtol=1e-14, atol=0).any()
+        return number if is_own else text
+    return text or None
 
 
 def cell_text(cell: Cell, date_format: str | None) -> str:

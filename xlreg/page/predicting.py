@@ -6,7 +6,7 @@ from xlreg.app.request import GivenRows, Request, Rows
 from xlreg.messages.wording import counted
 from xlreg.page import unknowns
 from xlreg.page.analysis import Json, NewRowSource
-from xlreg.page.columns import has_even_steps, level_counts, typical
+from xlreg.page.columns import has_even_steps, level_counts, typed_cell, typical
 from xlreg.page.controls import choosing, control
 from xlreg.page.problems import answer
 from xlreg.page.setup import Setup
@@ -64,7 +64,7 @@ def with_new_rows(setup: Setup) -> Request:
 
     def cells(names: list[str]) -> Rows | None:
         headings = [setup.column(name).name for name in names]
-        rows = [[row[name].strip() or None for name in names] for row in typed]
+        rows = [[typed_cell(setup.column(name), row[name]) for name in names] for row in typed]
         return [headings, *rows] if names and rows else None
 
     given = cells([name for name in names if name != analysis.weights])
