@@ -190,3 +190,9 @@ def test_a_rating_is_not_shown_as_a_percentage(user):
     effects = user.view()["content"]["tables"][0]
     at = effects["heading"].index("Class")
     assert [row[at] for row in effects["rows"]] == ["1", "2", "3"]
+
+
+def test_a_power_may_be_typed_as_any_number_is(user):
+    user.open(shop()).edit("x", ["Staff"]).edit("option", "degree", "2.0")
+    expected = least_squares(SALES, STAFF, STAFF**2)
+    assert list(user.estimates().values()) == pytest.approx(expected, abs=2e-3)

@@ -11,6 +11,7 @@ from xlreg.data.design.terms import spelled
 from xlreg.messages.notes import Refusal
 from xlreg.messages.wording import plain_name
 from xlreg.options import DEGREE, TERMS, Options
+from xlreg.page.analysis import parsed
 from xlreg.page.columns import numbers_of
 from xlreg.page.setup import Setup
 
@@ -75,7 +76,7 @@ def terms_of(setup: Setup) -> list[str]:
     """The terms as they stand, whether or not terms= lists them."""
     if typed := setup.options.get(TERMS.name):
         return [spelled(each) if each in setup.columns else each for each in split_terms(typed)]
-    powers = range(1, int(setup.options.get(DEGREE.name, 1)) + 1)
+    powers = range(1, parsed(setup.options, setup.model)[DEGREE] + 1)
     return [
         spelled(name) + (f"^{power}" if power > 1 else "")
         for name in setup.x
