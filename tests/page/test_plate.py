@@ -117,6 +117,7 @@ def test_series_and_replicates_run_either_way(user):
         ("samples", [0, 4, 0, 6], {}, "1 row and 3 columns"),
         ("samples", [0, 4, 2, 5], {"names": "a, b"}, "2 names for 3 sets"),
         ("standards", [0, 4, 2, 5], {"amounts": "5 ng"}, '"ng" is no amount'),
+        ("standards", [0, 4, 2, 5], {"amounts": "100,200,400"}, '"100,200,400" is no amount'),
         ("dilutions", [0, 2, 0, 3], {"dilutions": "1:10"}, '"1:10" is no dilution'),
         ("dilutions", [0, 0, 0, 1], {"dilutions": "10"}, "Only samples"),
     ],

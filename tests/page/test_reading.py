@@ -186,3 +186,15 @@ def test_the_users_own_text_is_not_reworded():
 def test_a_workbook_is_audited(user, name, status):
     user.open((FILES.parents[1] / "workbook" / "audit" / f"{name}.xlsx").read_bytes(), "book.xlsx")
     assert user.view("check")["audit"]["entries"][0]["status"] == status
+
+
+def test_pasted_rows_do_not_take_the_encoding_of_the_table(user):
+    user.open("Цена,Sales\n1,3\n2,5\n3,7\n5,11\n".encode("cp1251")).edit("encoding", "cp1251")
+    user.edit("new file", user.upload("\ufeffЦена\n4\n", "Pasted rows.txt"))
+    assert float(user.view("predict")["predictions"]["rows"][0][1]) == pytest.approx(9)
+
+
+def test_a_table_that_runs_along_rows_keeps_how_it_is_read(user):
+    user.open("Year,2001,2002,2003,2004,2005\nAds,1,2,3,4,6\nSales,3,5,-99,9,13\n")
+    user.edit("reading", "na", "-99").edit("afresh").edit("x", ["Ads"])
+    assert user.estimates() == pytest.approx({"Intercept": 1, "Ads": 2})

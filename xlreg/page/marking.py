@@ -143,8 +143,8 @@ def _numbers(text: str, noun: str) -> list[float]:
     texts = [each for each in re.split(r"[;,]?\s+|;", text.strip()) if each]
     numbers = read_quantities(texts)
     for each, number in zip(texts, numbers, strict=True):
-        # 1:10 would be read as a time, and 1 000 as two numbers.
-        if number is None or number < 0 or re.search(r"[:/%]|^0\d", each):
+        # 1:10 would be read as a time, 1 000 as two numbers, and the list 100,200,400 as one.
+        if number is None or number < 0 or re.search(r"[:/%]|^0\d|,.*,", each):
             raise Refusal(
                 VALUE, f"{quoted(each)} is no {noun}. Type a plain number, such as 1000 or 2.5."
             )

@@ -61,11 +61,7 @@ class Sources(NamedTuple):
 
     def afresh(self, analysis: Analysis) -> Changed:
         """Forgets the columns and the model, but not where the table is or how it is read."""
-        kept = {each.name for each in OF_CELLS}
-        options = {name: value for name, value in analysis.options.items() if name in kept}
-        fresh = Analysis(
-            analysis.file, analysis.sheet, analysis.box, analysis.encoding, options=options
-        )
+        fresh = _only_reading(analysis)
         with suppress(*REFUSALS):
             setup = self.setup_of(fresh)
             table = setup.table
@@ -78,8 +74,7 @@ class Sources(NamedTuple):
     def turn(self, analysis: Analysis) -> Changed:
         """The reader finds values along rows when y is named down the side."""
         y = names_down_the_side(self.setup_of(analysis).table)[-1]
-        turned = Analysis(analysis.file, analysis.sheet, analysis.box, analysis.encoding, y=y)
-        return Changed(turned)
+        return Changed(replace(_only_reading(analysis), y=y))
 
     def header(self, analysis: Analysis, row: int) -> Changed:
         """The range is left open below where it can be, so that it suits a longer table too."""
@@ -163,6 +158,13 @@ class Sources(NamedTuple):
             kinds = list(map(kind_of, table.visible))
             return len(table.rows) * (len(kinds) > 1 and "numbers" in kinds)
         return 0
+
+
+def _only_reading(analysis: Analysis) -> Analysis:
+    """The analysis with only where its table is, and how that is read."""
+    kept = {each.name for each in OF_CELLS}
+    options = {name: value for name, value in analysis.options.items() if name in kept}
+    return Analysis(analysis.file, analysis.sheet, analysis.box, analysis.encoding, options=options)
 
 
 def _caveats(box: str | None, left_out: Sequence[int]) -> str:

@@ -6,12 +6,12 @@ from contextlib import suppress
 import numpy as np
 
 from xlreg.data.cells.quantities import folded
+from xlreg.data.design.option_values import typed_number
 from xlreg.data.design.term_reading import headings_in_terms, split_terms
 from xlreg.data.design.terms import spelled
 from xlreg.messages.notes import Refusal
 from xlreg.messages.wording import plain_name
 from xlreg.options import DEGREE, TERMS, Options
-from xlreg.page.analysis import parsed
 from xlreg.page.columns import numbers_of
 from xlreg.page.setup import Setup
 
@@ -76,7 +76,7 @@ def terms_of(setup: Setup) -> list[str]:
     """The terms as they stand, whether or not terms= lists them."""
     if typed := setup.options.get(TERMS.name):
         return [spelled(each) if each in setup.columns else each for each in split_terms(typed)]
-    powers = range(1, parsed(setup.options, setup.model)[DEGREE] + 1)
+    powers = range(1, int(typed_number(setup.options.get(DEGREE.name, "1")) or 1) + 1)
     return [
         spelled(name) + (f"^{power}" if power > 1 else "")
         for name in setup.x

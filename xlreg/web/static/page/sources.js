@@ -11,7 +11,8 @@ export function chooseFile(onFile) {
 
 /** @param {string} text @param {string} name */
 export function pastedFile(text, name) {
-  return new File([text], `${name}.txt`);
+  // The byte order mark says that it is UTF-8, whatever encoding is set for the table.
+  return new File(["\uFEFF", text], `${name}.txt`);
 }
 
 /** Takes a file that is dropped or pasted anywhere, and pasted cells. @param {(file: File) => void} onFile */
