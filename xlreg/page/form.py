@@ -130,8 +130,7 @@ def _is_product(setup: Setup, term: str) -> bool:
 
 
 def _column(setup: Setup, name: str, listed: list[str]) -> Json:
-    role = setup.roles[name].label if name in setup.roles else ""
-    role = "Weights" if name == setup.analysis.weights else role
+    role = setup.role_label(name)
     made = {"name": name, "kind": setup.kind(name), "ticked": name in setup.x, "role": role}
     if name in setup.x and listed and (shapes := terms.shapes_of(setup, name)):
         shape = terms.shape_of(setup, name, listed)

@@ -81,7 +81,7 @@ def marked(
     else:
         others = with_marks(plate, dict.fromkeys(wells)).layout
         marks = _names(typed["names"], len(sets), others)
-    return with_marks(plate, _spread(marks, sets))
+    return with_marks(plate, _by_well(marks, sets))
 
 
 def with_marks(plate: PlateRequest, marks: Mapping[Spot, Cell]) -> PlateRequest:
@@ -102,7 +102,7 @@ def _diluted(
     step = _step(typed["factor"])
     is_one = step == 1 and len(_numbers(typed["dilutions"], "dilution")) == 1
     sets = _replicate_sets(rows, columns, {**typed, "replicates": "0x0"} if is_one else typed)
-    factors = _spread(_series(typed["dilutions"], "dilution", len(sets), step), sets)
+    factors = _by_well(_series(typed["dilutions"], "dilution", len(sets), step), sets)
     own = {(r, c): each for (r, c), each in factors.items() if is_sample(plate.layout[r][c])}
     if not own:
         raise Refusal(VALUE, "Only samples have a dilution. Mark these wells as samples first.")
@@ -113,7 +113,7 @@ def _changed(grid: Grid, changes: Mapping[Spot, Cell]) -> Grid:
     return [[changes.get((r, c), cell) for c, cell in enumerate(row)] for r, row in enumerate(grid)]
 
 
-def _spread(values: Sequence[Cell], sets: list[list[Spot]]) -> dict[Spot, Cell]:
+def _by_well(values: Sequence[Cell], sets: list[list[Spot]]) -> dict[Spot, Cell]:
     return {well: value for value, wells in zip(values, sets, strict=True) for well in wells}
 
 

@@ -23,7 +23,7 @@ def sources(setup: Setup) -> dict[NewRowSource, str]:
     if setup.x and len(setup.ys) == 1 and (count := int(_own_rows(setup, "no y").sum())):
         offered["no y"] = f"The {counted(count, 'row')} with no {setup.y}"
     offered["file"] = "From a file"
-    if _dates(setup) or (has_one_number and has_even_steps(setup.column(setup.x[0]))):
+    if setup.dates or (has_one_number and has_even_steps(setup.column(setup.x[0]))):
         offered["forecast"] = "Forecast"
     return offered
 
@@ -75,7 +75,7 @@ def with_new_rows(setup: Setup) -> Request:
 
 def forecast_answers(setup: Setup) -> list[Json]:
     """A forecast cannot know the future of any other column."""
-    alone = [name for name in _dates(setup) if setup.x != [name]]
+    alone = [name for name in setup.dates if setup.x != [name]]
     answers = [answer(f"Forecast from {name} alone", "x", [name]) for name in alone]
     if own := sources(setup).get("no y"):
         answers.insert(0, answer(own, "predicting", "no y"))
@@ -89,10 +89,6 @@ def _own_rows(setup: Setup, chosen: NewRowSource) -> unknowns.Mask:
         named = unknowns.rows_without(setup, setup.x[0], [next(iter(setup.columns))])
         return read | named if read.any() else read
     return unknowns.rows_without(setup, setup.y, setup.x)
-
-
-def _dates(setup: Setup) -> list[str]:
-    return [name for name in setup.columns if name != setup.y and setup.kind(name) == "dates"]
 
 
 def _has_levels(setup: Setup, name: str) -> bool:

@@ -113,11 +113,10 @@ def _column(setup: Setup, name: str, reasons: Mapping[int, str]) -> Json:
     choices = {kind: label for kind, label in _KINDS.items() if kind in kinds}
     use = "To explain" if name in setup.ys else "Used" if name in setup.x else "Not used"
     use += f": {reasons[column.number]}" if column.number in reasons else ""
-    use = setup.roles[name].label if name in setup.roles else use
     kind = setup.kind(name) if setup.kind(name) in kinds else own
     return {
         "name": name,
-        "use": "Weights" if name == setup.analysis.weights else use,
+        "use": setup.role_label(name) or use,
         "isY": name in setup.ys,
         "isText": own == "labels",
         "kind": choosing(control(f"Kind of {name}", kind, "kind", name), choices),

@@ -205,6 +205,17 @@ class Setup:
     def column(self, name: str) -> Column:
         return self.columns.get(name) or self.table.column(name)
 
+    def role_label(self, name: str) -> str:
+        """What a column does, if it is neither y nor a predictor. Empty if it does nothing."""
+        if name == self.analysis.weights:
+            return "Weights"
+        return self.roles[name].label if name in self.roles else ""
+
+    @cached_property
+    def dates(self) -> list[str]:
+        """The columns of dates, other than y."""
+        return [name for name in self.columns if name != self.y and self.kind(name) == "dates"]
+
     def listed(self, option: Option[object]) -> list[str]:
         """The columns that an option lists."""
         if not (text := self.analysis.options.get(option.name)):

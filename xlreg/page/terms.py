@@ -64,10 +64,9 @@ def shapes_of(setup: Setup, name: str) -> dict[str, str]:
 
 def yearly_groups(setup: Setup) -> dict[str, str]:
     """The label of each expression for by= that gives a group for each year of some dates."""
-    dated = (name for name in setup.columns if name != setup.y and setup.kind(name) == "dates")
     return {
         f"YEAR({spelled(name)})": f"Year of {name}"
-        for name in dated
+        for name in setup.dates
         if setup.column(name).name == name and np.ptp(numbers_of(setup.column(name))) > 366
     }
 

@@ -11,7 +11,7 @@ from xlreg.functions.catalog import FUNCTIONS
 from xlreg.functions.function import Function, FunctionCall
 from xlreg.messages.notes import Refusal
 from xlreg.web.office.arguments import read_arguments
-from xlreg.web.office.lookups import Lookups, Unanswered
+from xlreg.web.office.lookups import NO_DATE_SYSTEM, Lookups, Unanswered
 
 # The only errors that a custom function can return.
 _ERRORS = {NA, NUM, VALUE, CellError("#DIV/0!"), CellError("#NULL!")}
@@ -60,19 +60,14 @@ def called(message: Mapping[str, Any]) -> FunctionCall:
 
 
 def _day_zero(lookups: Lookups) -> int:
-    serial = lookups.first_day_of_1904()
-    if serial not in (0, DAYS_TO_1904):
+    if (day := lookups.day_zero()) is None:
         raise _NoDateSystem
-    return 0 if serial else DAYS_TO_1904
+    return day
 
 
 def _without_dates(function: Function) -> FunctionCall:
     def refuse() -> Mapping[str, object]:
-        raise Refusal(
-            VALUE,
-            "xlreg could not learn whether this workbook's dates count from 1900 or from 1904. "
-            "Open the workbook for editing, and enter the formula again.",
-        )
+        raise Refusal(VALUE, NO_DATE_SYSTEM.format("enter the formula again"))
 
     return function.run(refuse)
 

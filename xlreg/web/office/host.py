@@ -13,7 +13,6 @@ from xlreg.app.request import SheetRange
 from xlreg.buttons.catalog import BUTTONS
 from xlreg.buttons.host import Host, HostError
 from xlreg.buttons.open_sheets import NO_CELL_SELECTED
-from xlreg.dates import DAYS_TO_1904
 from xlreg.formula.addresses import Box, cell_name
 from xlreg.formula.cells import Cell, CellError
 from xlreg.formula.tokens import calls_add_in, renamed_calls
@@ -22,7 +21,7 @@ from xlreg.messages.notes import Refusal
 from xlreg.report.sheets.description import Place, Renewal, Report, Sheet
 from xlreg.web.office import links, plan, whiskers
 from xlreg.web.office.formulas import called, returned_error
-from xlreg.web.office.lookups import Lookups, at_once
+from xlreg.web.office.lookups import NO_DATE_SYSTEM, Lookups, at_once
 from xlreg.web.office.workbook import WorkbookReader, place_at
 
 _ANALYSE = (
@@ -71,13 +70,9 @@ class OfficeHost(WorkbookReader, Host):
         return place_at(spill).box if spill else cell.cell(0).box
 
     def day_zero(self) -> int:
-        serial = self.lookups.first_day_of_1904()
-        if serial not in (0, DAYS_TO_1904):
-            raise HostError(
-                "xlreg could not learn whether this workbook's dates count from 1900 or from "
-                "1904. Open the workbook for editing, and try again."
-            )
-        return 0 if serial else DAYS_TO_1904
+        if (day := self.lookups.day_zero()) is None:
+            raise HostError(NO_DATE_SYSTEM.format("try again"))
+        return day
 
     def sheet_names(self) -> list[str]:
         return [*self.answer("sheets"), *self._added]

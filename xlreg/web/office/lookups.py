@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
+from xlreg.dates import DAYS_TO_1904
 from xlreg.formula.addresses import LAST_COLUMN, LAST_ROW, Box, cell_name
 from xlreg.formula.cells import VALUE, Cell, CellError, Grid
 from xlreg.formula.errors import CannotEvaluate
@@ -21,6 +22,10 @@ R = TypeVar("R")
 MOST_CELLS = 1_000_000
 # Excel on the web answers with at most 5 MB.
 _CELLS_AT_ONCE = 50_000
+NO_DATE_SYSTEM = (
+    "xlreg could not learn whether this workbook's dates count from 1900 or from 1904. "
+    "Open the workbook for editing, and {}."
+)
 
 
 class Unanswered(BaseException):
@@ -55,10 +60,9 @@ class Lookups:
     def __init__(self, answers: Iterable[tuple[Sequence[str], Any]]) -> None:
         self._answers = {tuple(question): answer for question, answer in answers}
 
-    def first_day_of_1904(self) -> int | None:
-        """The workbook's serial number for 1 January 1904."""
-        serial: int | None = self.ask("date")
-        return serial
+    def day_zero(self) -> int | None:
+        """The date system, from Excel's serial number for 1 January 1904. None if it gave none."""
+        return {0: DAYS_TO_1904, DAYS_TO_1904: 0}.get(self.ask("date"))
 
     def formula(self, cell: SheetReference) -> str:
         return str(self.ask("formula", cell.sheet, cell_name(*cell.box[:2])) or "")
