@@ -36,7 +36,7 @@ export function destinations({ adding, plate }, { download, add }) {
 
 /** @param {Adding} adding @param {Actions["add"]} add @param {boolean} isPlate */
 function toWorkbook({ canBeLive, canRank }, add, isPlate) {
-  const why = isPlate ? "" : ", since formulas need Excel for Windows";
+  const why = isPlate ? "" : ", since this add-in has no formulas on a Mac";
   /** @param {boolean} live @param {string} label @param {string} text */
   function kind(live, label, text) {
     const onchange = () => (chosen.live = live);
