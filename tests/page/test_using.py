@@ -136,3 +136,16 @@ def test_a_typical_value_keeps_its_point_beside_a_typed_decimal_comma(user, deci
     expected = least_squares(SALES, price, STAFF) @ [1, np.sort(price)[ROWS // 2], 15.5]
     predicted = figures(user.view("predict")["predictions"], "Predicted")
     assert predicted == pytest.approx([expected], abs=0.06)
+
+
+def test_the_command_asks_for_each_of_its_files_and_tells_those_of_one_name_apart(user):
+    user.open(shop(slice(40))).edit("test file", user.upload(shop(slice(40, None)), "later.csv"))
+    remark = user.view("save")["repeating"]["commandRemark"]
+    assert remark == "Run it in a folder that holds table.csv and later.csv."
+    user.edit("new file", user.upload(shop(slice(50, None))))
+    assert "rename" in user.view("save")["repeating"]["commandRemark"]
+
+
+def test_a_column_named_like_an_argument_keeps_its_name(user):
+    content = user.open(as_csv({"new_x": PRICE, "new_y": SALES})).view()["content"]
+    assert "new_y" in content["opening"] and "new_x" in content["findings"][0]["text"]

@@ -9,6 +9,7 @@ from xlreg.app.as_formula import as_formula
 from xlreg.app.request import GivenRows, Request
 from xlreg.document.result import FitResult
 from xlreg.messages.notes import Refusal
+from xlreg.messages.wording import listed
 from xlreg.options import TERMS
 from xlreg.page import predicting, terms
 from xlreg.page.analysis import Json
@@ -51,7 +52,7 @@ def _content(setup: Setup, result: FitResult) -> Json:
     """The result in the page's words, where each remedy has the edit that applies it."""
     with setup.step("Drawing the charts"):
         content = content_of(result)
-    content["opening"] = in_page_words(content["opening"])
+    content["opening"] = in_page_words(content["opening"], list(setup.columns))
     for sentence in (*content.get("findings", ()), *content["notes"]):
         text, offered = sentence["text"], sentence["remedy"]
         if offered:
@@ -184,7 +185,12 @@ def _save(setup: Setup, _: Json) -> Json:
         {"shell": shell, "label": label, **_line(as_command, request, shell)}
         for shell, label in _SHELLS.items()
     ]
-    name, box = setup.analysis.file.name, setup.table.box.name
+    analysis, box = setup.analysis, setup.table.box.name
+    name = analysis.file.name
+    second = request.new_rows and analysis.new_file, request.test_rows and analysis.test_file
+    names = [each.name for each in dict.fromkeys([analysis.file, *second]) if each]
+    if len(set(names)) < len(names):
+        remarks.append("First rename one of those that share a name, in the command too.")
     sheet = f"the sheet {setup.found.sheet} of " if setup.found.sheet else ""
     repeating = {
         "holds": " ".join(lacks),
@@ -192,7 +198,7 @@ def _save(setup: Setup, _: Json) -> Json:
         "formulaRemark": f"It needs the add-in, and the table in {box}, as in {sheet}{name}. It "
         "gives the figures of the fit, and no predictions or score, and is spelled for Excel.",
         "commands": commands,
-        "commandRemark": " ".join([f"Run it in a folder that holds {name}.", *remarks]),
+        "commandRemark": " ".join([f"Run it in a folder that holds {listed(names)}.", *remarks]),
     }
     return {"repeating": repeating}
 

@@ -136,7 +136,9 @@ def in_page_words(text: str, known: Sequence[str] = ()) -> str:
         gap = ", as in " if not remedy[1] and text[end : end + 1].strip(" .,") else ""
         text = f"{text[:start]}“{remedy_label(remedy)}”{gap}{text[end:]}"
     for pattern, phrase in _PHRASES.items():
-        text = re.sub(pattern, phrase, text)
+        # A column may be called new_x.
+        if (found := re.search(pattern, text)) and found[0] not in known:
+            text = re.sub(pattern, phrase, text)
     return text
 
 
