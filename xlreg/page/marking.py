@@ -81,7 +81,7 @@ def marked(
     else:
         others = with_marks(plate, dict.fromkeys(wells)).layout
         marks = _names(typed["names"], len(sets), others)
-    return with_marks(plate, _spread(marks, sets))
+    return with_marks(plate, _by_well(marks, sets))
 
 
 def with_marks(plate: PlateRequest, marks: Mapping[Spot, Cell]) -> PlateRequest:
@@ -102,7 +102,7 @@ def _diluted(
     step = _step(typed["factor"])
     is_one = step == 1 and len(_numbers(typed["dilutions"], "dilution")) == 1
     sets = _replicate_sets(rows, columns, {**typed, "replicates": "0x0"} if is_one else typed)
-    factors = _spread(_series(typed["dilutions"], "dilution", len(sets), step), sets)
+    factors = _by_well(_series(typed["dilutions"], "dilution", len(sets), step), sets)
     own = {(r, c): each for (r, c), each in factors.items() if is_sample(plate.layout[r][c])}
     if not own:
         raise Refusal(VALUE, "Only samples have a dilution. Mark these wells as samples first.")
@@ -113,7 +113,7 @@ def _changed(grid: Grid, changes: Mapping[Spot, Cell]) -> Grid:
     return [[changes.get((r, c), cell) for c, cell in enumerate(row)] for r, row in enumerate(grid)]
 
 
-def _spread(values: Sequence[Cell], sets: list[list[Spot]]) -> dict[Spot, Cell]:
+def _by_well(values: Sequence[Cell], sets: list[list[Spot]]) -> dict[Spot, Cell]:
     return {well: value for value, wells in zip(values, sets, strict=True) for well in wells}
 
 
@@ -143,8 +143,8 @@ def _numbers(text: str, noun: str) -> list[float]:
     texts = [each for each in re.split(r"[;,]?\s+|;", text.strip()) if each]
     numbers = read_quantities(texts)
     for each, number in zip(texts, numbers, strict=True):
-        # 1:10 would be read as a time, and 1 000 as two numbers.
-        if number is None or number < 0 or re.search(r"[:/%]|^0\d", each):
+        # 1:10 would be read as a time, 1 000 as two numbers, and the list 100,200,400 as one.
+        if number is None or number < 0 or re.search(r"[:/%]|^0\d|,.*,", each):
             raise Refusal(
                 VALUE, f"{quoted(each)} is no {noun}. Type a plain number, such as 1000 or 2.5."
             )

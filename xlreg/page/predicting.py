@@ -6,7 +6,7 @@ from xlreg.app.request import GivenRows, Request, Rows
 from xlreg.messages.wording import counted
 from xlreg.page import unknowns
 from xlreg.page.analysis import Json, NewRowSource
-from xlreg.page.columns import has_even_steps, level_counts, typical
+from xlreg.page.columns import has_even_steps, level_counts, typed_cell, typical
 from xlreg.page.controls import choosing, control
 from xlreg.page.problems import answer
 from xlreg.page.setup import Setup
@@ -23,7 +23,7 @@ def sources(setup: Setup) -> dict[NewRowSource, str]:
     if setup.x and len(setup.ys) == 1 and (count := int(_own_rows(setup, "no y").sum())):
         offered["no y"] = f"The {counted(count, 'row')} with no {setup.y}"
     offered["file"] = "From a file"
-    if _dates(setup) or (has_one_number and has_even_steps(setup.column(setup.x[0]))):
+    if setup.dates or (has_one_number and has_even_steps(setup.column(setup.x[0]))):
         offered["forecast"] = "Forecast"
     return offered
 
@@ -64,7 +64,7 @@ def with_new_rows(setup: Setup) -> Request:
 
     def cells(names: list[str]) -> Rows | None:
         headings = [setup.column(name).name for name in names]
-        rows = [[row[name].strip() or None for name in names] for row in typed]
+        rows = [[typed_cell(setup.column(name), row[name]) for name in names] for row in typed]
         return [headings, *rows] if names and rows else None
 
     given = cells([name for name in names if name != analysis.weights])
@@ -75,7 +75,7 @@ def with_new_rows(setup: Setup) -> Request:
 
 def forecast_answers(setup: Setup) -> list[Json]:
     """A forecast cannot know the future of any other column."""
-    alone = [name for name in _dates(setup) if setup.x != [name]]
+    alone = [name for name in setup.dates if setup.x != [name]]
     answers = [answer(f"Forecast from {name} alone", "x", [name]) for name in alone]
     if own := sources(setup).get("no y"):
         answers.insert(0, answer(own, "predicting", "no y"))
@@ -89,10 +89,6 @@ def _own_rows(setup: Setup, chosen: NewRowSource) -> unknowns.Mask:
         named = unknowns.rows_without(setup, setup.x[0], [next(iter(setup.columns))])
         return read | named if read.any() else read
     return unknowns.rows_without(setup, setup.y, setup.x)
-
-
-def _dates(setup: Setup) -> list[str]:
-    return [name for name in setup.columns if name != setup.y and setup.kind(name) == "dates"]
 
 
 def _has_levels(setup: Setup, name: str) -> bool:

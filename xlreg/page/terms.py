@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from xlreg.data.cells.quantities import folded
+from xlreg.data.design.option_values import typed_number
 from xlreg.data.design.term_reading import headings_in_terms, split_terms
 from xlreg.data.design.terms import spelled
 from xlreg.messages.notes import Refusal
@@ -63,10 +64,9 @@ def shapes_of(setup: Setup, name: str) -> dict[str, str]:
 
 def yearly_groups(setup: Setup) -> dict[str, str]:
     """The label of each expression for by= that gives a group for each year of some dates."""
-    dated = (name for name in setup.columns if name != setup.y and setup.kind(name) == "dates")
     return {
         f"YEAR({spelled(name)})": f"Year of {name}"
-        for name in dated
+        for name in setup.dates
         if setup.column(name).name == name and np.ptp(numbers_of(setup.column(name))) > 366
     }
 
@@ -75,7 +75,7 @@ def terms_of(setup: Setup) -> list[str]:
     """The terms as they stand, whether or not terms= lists them."""
     if typed := setup.options.get(TERMS.name):
         return [spelled(each) if each in setup.columns else each for each in split_terms(typed)]
-    powers = range(1, int(setup.options.get(DEGREE.name, 1)) + 1)
+    powers = range(1, int(typed_number(setup.options.get(DEGREE.name, "1")) or 1) + 1)
     return [
         spelled(name) + (f"^{power}" if power > 1 else "")
         for name in setup.x
