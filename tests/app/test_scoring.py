@@ -1,6 +1,7 @@
 """Scores on a second file, against scikit-learn's, and rows that are left out."""
 
 import numpy as np
+import openpyxl
 import pytest
 from sklearn import metrics
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -15,12 +16,12 @@ X = PRICE[:, None]
 
 @pytest.fixture
 def scored(tmp_path):
-    def score(y, later=None, **fields):
+    def score(y, later=None, later_weights=STAFF[40:], **fields):
         """Fits the first 40 rows, and scores the others."""
         paths = tmp_path / "first.csv", tmp_path / "later.csv"
         paths[0].write_text(as_csv({"x": PRICE[:40], "w": STAFF[:40], "y": y[:40]}))
         later = y[40:] if later is None else later
-        paths[1].write_text(as_csv({"y": later, "x": PRICE[40:], "w": STAFF[40:]}))
+        paths[1].write_text(as_csv({"y": later, "x": PRICE[40:], "w": later_weights}))
         first, second = map(FileTable, paths)
         return run(Request(first, "y", ("x",), test_rows=second, **fields)).score
 
@@ -52,6 +53,39 @@ def test_classes_are_matched_by_name(scored, y, fields):
     _, loss, _, accuracy = scored(y, later, **fields).table.rows[1]
     assert loss == pytest.approx(metrics.log_loss(y[40:], model.predict_proba(X[40:])), rel=1e-4)
     assert accuracy == pytest.approx(model.score(X[40:], y[40:]))
+
+
+@pytest.mark.parametrize(
+    "labels", [("01", "02", "03"), ("1", "2", "3+"), ("TRUE", "FALSE", "maybe")]
+)
+def test_classes_may_be_numbers_that_are_stored_as_text(tmp_path, labels):
+    y, book = (
+        np.array(labels)[np.digitize(SALES, np.quantile(SALES, [0.3, 0.6]))],
+        openpyxl.Workbook(),
+    )
+    for row in [("x", "y"), *zip(PRICE.tolist(), y.tolist(), strict=True)]:
+        book.active.append(row)
+    book.save(path := tmp_path / "text.xlsx")
+    request = Request(FileTable(path), "y", model="multinomial", test_rows=FileTable(path))
+    model = LogisticRegression(C=np.inf, tol=1e-10, max_iter=1000).fit(X, y)
+    loss = metrics.log_loss(y, model.predict_proba(X))
+    assert run(request).score.table.rows[1][1] == pytest.approx(loss, rel=1e-4)
+
+
+@pytest.mark.parametrize("weights", [None, "w"])
+def test_a_rule_for_weights_does_not_move_the_guess(scored, weights):
+    own = STAFF if weights else np.ones(60)
+    guess = np.full(20, np.average(SALES[:40], weights=own[:40]))
+    error = metrics.root_mean_squared_error(SALES[40:], guess, sample_weight=own[40:])
+    score = scored(SALES, options="weighting=1/x^2", weights=weights)
+    assert score.table.rows[2][1] == pytest.approx(error)
+
+
+def test_a_weight_of_0_is_no_gap_and_a_negative_one_is_refused(scored):
+    score = scored(SALES, later_weights=[0, *STAFF[41:]], weights="w")
+    assert score.rows == 19 and "missing" not in " ".join(score.notes)
+    with pytest.raises(FileError, match=r"-1 in row 2 .* negative weight"):
+        scored(SALES, later_weights=[-1, *STAFF[41:]], weights="w")
 
 
 def test_a_gap_is_skipped_and_named(scored):

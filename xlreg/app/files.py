@@ -74,6 +74,12 @@ class FoundTable(NamedTuple):
         below = self.table.below
         return [f"Left out what lies under the table, from row {below.top} on."] if below else []
 
+    @property
+    def notes(self) -> list[str]:
+        """How it was read. They name no flags, since a second file has none."""
+        sheet = [f"Read sheet {quoted(self.sheet)}."] if self.sheet else []
+        return [*sheet, *self.table.notes, *self.notes_on_rest]
+
 
 def read_table(
     file: FileTable,

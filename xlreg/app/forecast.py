@@ -120,16 +120,14 @@ def _table(chosen: Selection, design: Design, times: list[Cell]) -> Selection:
     groups = levels.cells if levels else [None]
     limits.within(len(times) * len(groups), limits.PERIODS, "forecasts", "Ask for fewer periods.")
     lines: Grid = [[time, level, None] for level in groups for time in times]
+    # A column that terms only look back at is left blank, and is not shown.
+    lagged, blank = encoding.history.only_earlier if encoding.history else (), 2
     columns = []
     for at, each in enumerate(encoding.predictors):
-        place = (
-            2
-            if encoding.history and each.column in encoding.history.only_earlier
-            else int(each == group)
-        )
+        place = blank if each.column in lagged else int(each == group)
         read = Columns.of(read_range([line[place] for line in lines], "new_x"), "new_x", "columns")
         columns.append(Column(at + 1, each.name, lines, place, read))
-    shown = sorted(columns, key=lambda each: each.place)
+    shown = sorted((each for each in columns if each.place != blank), key=lambda each: each.place)
     ahead = [*range(1, len(times) + 1)] * len(groups)
     return Selection(DataTable(tuple(shown), None, ahead), {"new_x": columns})
 

@@ -19,6 +19,7 @@ from xlreg.data.cells.quantities import folded
 from xlreg.data.tables.selection import Selection
 from xlreg.data.tables.table import Column, DataTable, NoTable, TableError
 from xlreg.document.cells import ArgumentCells
+from xlreg.document.fitted_data import FittedData
 from xlreg.document.predictions import NewTable, Predictions
 from xlreg.document.result import FitResult, reworded
 from xlreg.fits.grouped import one_group
@@ -57,7 +58,11 @@ def with_new_rows(
                 raise TableError(f"The column {quoted(given[0].name)} has no readings.")
             assert result.predictions
             on_results = list(_notes_on_results(table, result.predictions))
-    notes = [*_notes_on_table(found, () if weights else needed), *on_results]
+    on_weights = [
+        f"After a weighted fit, the bounds need the column {quoted(name)} here too."
+        for name in ([] if weights else needed)
+    ]
+    notes = [*found.notes, *on_weights, *on_results]
     notes = [f"{file.path.name}: {note}" for note in notes]
     pattern = result.data.x_date_format if are_readings else prediction_format(result)
     return replace(result, new_table=NewTable(table, read, ids, pattern, notes))
@@ -66,7 +71,14 @@ def with_new_rows(
 def prediction_format(result: FitResult) -> str | None:
     """The format of y's dates, where the predictions are in its units."""
     [y] = result.selection.arguments["known_y"]
-    return y.date_format if result.data.options[OUTPUT] == "value" else None
+    is_in_units = result.data.options[OUTPUT] == "value" and not result.data.fit.is_probability
+    return y.date_format if is_in_units else None
+
+
+def with_formats_of(names: Sequence[Column], data: FittedData) -> FittedData:
+    """The data, with the date formats of the columns that name the new rows."""
+    formats = {folded(each.name): each.date_format for each in names if each.date_format}
+    return replace(data, formats={**formats, **data.formats})
 
 
 def _read(
@@ -104,8 +116,7 @@ def _weights_needed(known: Selection, options: Options, are_readings: bool) -> l
 def _with_predictions(
     result: FitResult, new: Selection, argument: str, names: list[Column]
 ) -> FitResult:
-    formats = {folded(each.name): each.date_format for each in names if each.date_format}
-    data = replace(result.data, formats={**formats, **result.data.formats})
+    data = with_formats_of(names, result.data)
     new = replace(new, arguments={**new.arguments, "names": names})
     weights, labels = (
         ArgumentCells(rows, name) if (rows := new.cells(name)) else None
@@ -116,14 +127,6 @@ def _with_predictions(
         data, "Readings" if argument == "new_y" else "Predictions", given, weights, labels
     )
     return replace(result, data=data, predictions=predictions)
-
-
-def _notes_on_table(found: FoundTable, missing_weights: Sequence[str]) -> Iterator[str]:
-    if found.sheet:
-        yield f"Read sheet {quoted(found.sheet)}."
-    yield from (*found.table.notes, *found.notes_on_rest)
-    for name in missing_weights:
-        yield f"After a weighted fit, the bounds need the column {quoted(name)} here too."
 
 
 def _notes_on_results(table: DataTable, predictions: Predictions) -> Iterator[str]:

@@ -5,28 +5,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from xlreg.app.new_rows import first_column, not_among
-from xlreg.data.cells.quantities import folded
+from xlreg.app.new_rows import first_column, not_among, with_formats_of
 from xlreg.data.tables.selection import Selection
 from xlreg.data.tables.table import Column
 from xlreg.document.cells import Cells
 from xlreg.document.predictions import NewTable, Predictions
 from xlreg.document.result import FitResult, reworded
 from xlreg.document.tables import numbers_in
-from xlreg.formula.cells import NA, Cell, Grid, quoted
+from xlreg.formula.cells import NA, VALUE, Cell, Grid, quoted
 from xlreg.functions.options import INTERVAL
+from xlreg.messages.notes import Refusal
 from xlreg.messages.wording import counted
 
 
 def rows_with_no_y(result: FitResult) -> list[int]:
     """The positions among the table's rows of those that have some x, and a blank for y."""
     [y], x = (result.selection.arguments[name] for name in ("known_y", "known_x"))
-    # In a column of ticks a blank is an outcome. The design counts the header as a row.
-    fitted = set((result.data.fit.design.rows - 1).tolist())
     return [
         at
         for at, cell in enumerate(y.cells)
-        if _is_blank(cell) and at not in fitted and not all(_is_blank(c.cells[at]) for c in x)
+        if _is_blank(cell) and not all(_is_blank(c.cells[at]) for c in x)
     ]
 
 
@@ -35,7 +33,12 @@ def with_own_rows(result: FitResult, rows: Sequence[int], ids: Sequence[str]) ->
 
     Raises Refusal if they cannot be predicted.
     """
-    chosen, table = result.selection, result.selection.table
+    chosen, table, design = result.selection, result.selection.table, result.data.fit.design
+    if design.encoding.history and not design.encoding.history.clock:
+        # As new rows, they would be taken to follow the last known one.
+        raise Refusal(
+            VALUE, "LAG, DIFF and CARRYOVER need a column of dates or a counter for that."
+        )
     [y], x = (chosen.arguments[name] for name in ("known_y", "known_x"))
     has_noise = result.data.options[INTERVAL] == "prediction"
     weights = chosen.arguments.get("weights", []) if has_noise else []
@@ -50,10 +53,12 @@ def with_own_rows(result: FitResult, rows: Sequence[int], ids: Sequence[str]) ->
 
     numbers: Grid = [["Column" if table.along_rows else "Row"]]
     numbers += ([float(table.rows[at])] for at in rows)
-    formats = {folded(each.name): each.date_format for each in named if each.date_format}
-    data = replace(result.data, formats={**formats, **result.data.formats})
+    data, given = with_formats_of(named, result.data), cells(x)
+    if design.table.recoding.repeats_above:
+        # The cell above may be in a row that is not listed. The design counts the header as a row.
+        given.rows[1:] = [[design.table.x.cell(at + 1, c) for c in range(len(x))] for at in rows]
     names = cells(named) if named else Cells(numbers)
-    new = Predictions(data, "Predictions", cells(x), cells(weights) if weights else None, names)
+    new = Predictions(data, "Predictions", given, cells(weights) if weights else None, names)
     listed = replace(table, rows=[table.rows[at] for at in rows])
     with reworded(Selection(listed, {"new_x": x, "new_weights": weights})):
         gaps = sum(row[0] == NA for row in new.with_usual_interval().results.rows[1:])
@@ -72,20 +77,27 @@ def with_own_rows(result: FitResult, rows: Sequence[int], ids: Sequence[str]) ->
 def in_rank_order(new: Predictions) -> tuple[Predictions, str]:
     """The rows from the highest prediction down, and a note that says so.
 
-    Classes go by the chance of the last. Rows with no prediction come last.
+    Classes go by the chance of the last. Rows with no prediction come last. Rows whose
+    predictions depend on their order are left in it.
     """
     plain = replace(new, data=new.data.having(interval="none", output="value"))
     headings, *results = plain.results.rows
     key = 0 if new.kind == "Readings" else len(headings) - 1
-    order = np.argsort(-numbers_in(results, key), kind="stable").tolist()
+    values = numbers_in(results, key)
+    order = np.argsort(-values, kind="stable").tolist()
 
     def ordered(cells: Cells) -> Cells:
         heading, *rows = cells.rows
         return Cells([heading, *(rows[at] for at in order)])
 
     weights, names = (each and ordered(each) for each in (new.weights, new.names))
-    note = f"The rows are ranked by {quoted(headings[key])}, from the highest."
-    return replace(new, given=ordered(new.given), weights=weights, names=names), note
+    ranked = replace(new, given=ordered(new.given), weights=weights, names=names)
+    design = new.data.fit.design
+    if design.encoding.history or design.table.recoding.repeats_above:
+        again = numbers_in(replace(ranked, data=plain.data).results.rows[1:], key)
+        if not np.allclose(again, values[order], rtol=1e-9, atol=0, equal_nan=True):
+            return new, "The rows are not ranked, since some take values from the rows above them."
+    return ranked, f"The rows are ranked by {quoted(headings[key])}, from the highest."
 
 
 def _is_blank(cell: Cell) -> bool:

@@ -1,14 +1,16 @@
 """Scores a fit on a second file, which has y as well as x."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from xlreg.app.files import Progress, blaming, naming_sheet, read_table, refuse_uncalculated
 from xlreg.app.request import FileTable
-from xlreg.data.cells.columns import MARK, NUMBER
+from xlreg.data.cells.columns import MARK, NUMBER, Columns, Spelling
 from xlreg.data.cells.levels import Levels
-from xlreg.data.cells.quantities import folded, unspaced
+from xlreg.data.cells.quantities import folded
+from xlreg.data.cells.ranges import read_range
 from xlreg.data.design.design import Design
 from xlreg.data.tables.selection import Selection
 from xlreg.data.tables.stray_values import refuse_stray_values
@@ -47,15 +49,16 @@ def with_score(result: FitResult, file: FileTable, options: Options, step: Progr
             for column in new.columns:
                 refuse_stray_values(table, column, options)
             score = _score(result, new, file.path.name)
-    sheet = [f"Read sheet {quoted(found.sheet)}."] if found.sheet else []
-    said, *rest = *score.notes, *sheet, *table.notes, *found.notes_on_rest
+    said, *rest = *score.notes, *found.notes
     notes = [said, *(f"{file.path.name}: {note}" for note in rest)]
     return replace(result, score=score._replace(notes=notes))
 
 
 def _score(result: FitResult, new: Selection, name: str) -> Score:
     data, table = result.data.having(interval="none", output="value"), new.table
-    design = data.fit.design
+    # The guess is weighted as the scores are: by a column of weights, and not by a rule.
+    given = data.fit.design.table.weights
+    design = replace(data.fit.design, weights=given and given.values[data.fit.design.rows, 0])
     with reworded(new):
         view = data.view("REG_PREDICT", new_x=ArgumentCells(new.cells("new_x"), "new_x"))
     headings, *lines = view.rows
@@ -64,12 +67,13 @@ def _score(result: FitResult, new: Selection, name: str) -> Score:
     weights = np.ones(len(y))
     for column in new.arguments["weights"]:
         weights = _numbers(table, column)
+        _refuse(table, column, weights < 0, "a negative weight")
     is_scored = np.isfinite(y) & np.isfinite(predicted).all(axis=1) & (weights > 0)
     if not is_scored.any():
         raise TableError(f"No row has both {quoted(design.y_name)} and a prediction. Fill some in.")
     tested = replace(design, y=y[is_scored], weights=weights[is_scored])
     score = score_of(design, tested, predicted[is_scored], data.options[CUTOFF], name)
-    if skipped := np.asarray(table.rows)[~is_scored].tolist():
+    if skipped := np.asarray(table.rows)[~is_scored & (weights != 0)].tolist():
         note = f"No score for {table.places(skipped)}: a value is missing, or a category is new."
         return score._replace(notes=[*score.notes, note])
     return score
@@ -82,16 +86,21 @@ def _outcomes(table: DataTable, column: Column, design: Design) -> Floats:
     are_shares = design.binary_labels == (0, 1) and not ((values < 0) | (values > 1)).any()
     if not classes or are_shares:
         return _numbers(table, column)
-    keeps_case = len(set(map(_key, classes))) < len(classes)
-    keys = [unspaced(str(each)) if keeps_case else _key(each) for each in classes]
-    places = Levels(tuple(keys), tuple(classes), keeps_case).find(column.read, 0)
+    places = _levels(classes, design.table.y.spelling).find(column.read, 0)
     is_unknown = (places < 0) & ((column.kinds == NUMBER) | (column.kinds > MARK))
     _refuse(table, column, is_unknown, f"none of {listed(list(map(quoted, classes)))}")
     return np.where(places < 0, np.nan, places)
 
 
-def _key(cell: Cell) -> float | str:
-    return float(cell) if isinstance(cell, float | bool) else folded(str(cell))
+def _levels(classes: tuple[Cell, ...], spelling: Spelling) -> Levels:
+    """The classes in the fit's order. One that is stored as text, such as 01, is still a number."""
+    read = Columns.of(read_range([[each] for each in classes], "y"), "y", "columns", 0, spelling)
+    levels = Levels((), classes, len({folded(str(each)) for each in classes}) < len(classes))
+    keys = (
+        levels.key_of(str(cell)) if math.isnan(number) else number
+        for cell, number in zip(classes, read.values[:, 0].tolist(), strict=True)
+    )
+    return replace(levels, keys=tuple(keys))
 
 
 def _numbers(table: DataTable, column: Column) -> Floats:
