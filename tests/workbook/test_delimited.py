@@ -156,12 +156,20 @@ def test_a_spelling_with_two_meanings_is_read_only_if_the_file_settles_it(read, 
         ('x,y\n"1,2",1.234', "cell B2 may mean"),
         ('sep=,\nx,y\n1,"a\n2,b\n3,"c"', "Line 3 .* quotation mark"),
         (" \n", "empty"),
+        ("sep=;\r\n\r\n", "empty"),
         ("\0\1\2\0\0\0\3" * 9, "not a text file"),
     ],
 )
 def test_what_cannot_be_read_for_sure_is_refused_with_its_cause(read, text, cause):
     with pytest.raises(UnreadableFile, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize(("use", "remedy"), [("fit", "decimal=comma"), ("sheet", "in Excel")])
+def test_the_remedy_for_an_ambiguous_point_is_one_that_the_command_has(tmp_path, use, remedy):
+    (path := tmp_path / "a.csv").write_text("x;y\n1;12\n2;39.343")
+    with pytest.raises(UnreadableFile, match=remedy):
+        read_delimited(path, use=use)
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):

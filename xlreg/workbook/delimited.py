@@ -67,6 +67,8 @@ def read_delimited(
     stripped = map(str.strip, lines) if delimiter == " " else lines
     columns, widths = _packed_columns(_records(stripped, delimiter, bool(declared)))
     lines.close()
+    if not columns:
+        raise UnreadableFile("The file is empty, but for its sep= line.")
     if _has_row_names(columns[0], widths):
         columns, widths[0] = _with_header_moved(columns), widths[0] + 1
     typed, shown = typed_columns(columns, delimiter, *habits, use=use)

@@ -16,6 +16,7 @@ from xlreg.data.cells.quantities import (
 )
 from xlreg.formula.addresses import cell_name
 from xlreg.formula.cells import ERROR_CODES, Cell, CellError, quoted
+from xlreg.workbook.container import SAVE_AS
 from xlreg.workbook.errors import UnreadableFile
 
 # Separates the fields of a column that is held as one string. No text file has it.
@@ -71,7 +72,7 @@ def typed_columns(
     def typed(at: int) -> list[Cell]:
         own = (shown[at] & MARKS) or marks or by_habit
         if "," in own and (len(own) > 1 or own is by_habit) and "." in columns[at]:
-            _refuse_doubtful_points(columns[at].split(FIELD_END), at + 1)
+            _refuse_ambiguous_points(columns[at].split(FIELD_END), at + 1, use)
         return _cells(columns[at], own | orders, use)
 
     return map(typed, range(len(columns))), marks | orders
@@ -87,18 +88,20 @@ def _habits(column: str) -> Habits:
     return marks | (habits_of(dict.fromkeys(_DAY_AND_MONTH.findall(column))) & ORDERS)
 
 
-def _refuse_doubtful_points(fields: list[str], column: int) -> None:
+def _refuse_ambiguous_points(fields: list[str], column: int, use: Use) -> None:
     """Left as text, 1,234 is refused wherever it is used, but 1.234 would pass for a decimal."""
     dotted = [field for field in dict.fromkeys(fields) if "." in field]
     readings = zip(
         dotted, *(read_quantities(dotted, frozenset(mark)) for mark in ".,"), strict=True
     )
+    # A whole sheet is read for `xlreg eval`, which has no such flag.
+    flags = 'Add --options "decimal=point" or --options "decimal=comma".'
     for field, as_point, as_comma in readings:
         if as_point != as_comma:
             raise UnreadableFile(
                 f"{quoted(field)} in cell {cell_name(fields.index(field) + 1, column)} may mean "
                 f"{quoted(as_point)} or {quoted(as_comma)}, and the rest of the file does not "
-                'settle it. Add --options "decimal=point" or --options "decimal=comma".'
+                f"settle it. {SAVE_AS if use == 'sheet' else flags}"
             )
 
 
