@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from xlreg.dates import DAYS_TO_1904
 from xlreg.formula.addresses import LAST_COLUMN, LAST_ROW, Box, cell_name
 from xlreg.formula.cells import Cell, CellError, Grid
 from xlreg.workbook.charts import SavedSeries
@@ -180,6 +181,11 @@ class Workbook:
         cells = np.array(list(zip_longest(*plain)), object, ndmin=2).T
         sheet = Worksheet.holding(name, 1, 1, cells)
         return cls([name], lambda _: sheet)
+
+    @property
+    def day_zero(self) -> int:
+        """Its serial number 0, as the 1900 system counts it."""
+        return DAYS_TO_1904 if self.counts_from_1904 else 0
 
     @property
     def visible_names(self) -> list[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xlreg.dates import DAYS_TO_1904, counting_from
+from xlreg.dates import counting_from
 from xlreg.formula.addresses import Box
 from xlreg.formula.parser import parse, too_deep
 from xlreg.workbook.book import Cells, Formula, Workbook, Worksheet
@@ -75,10 +75,9 @@ def _evaluated(scope: Scope, text: str) -> Evaluated:
     trace = scope.run.log.trace
     trace.input_noise = scope.run.scenario.input_noise
     token = TRACE.set(trace)
-    day_zero = DAYS_TO_1904 if scope.run.book.counts_from_1904 else 0
     try:
         # Overflow and 0/0 are caught by value, where they become error cells.
-        with np.errstate(all="ignore"), counting_from(day_zero):
+        with np.errstate(all="ignore"), counting_from(scope.run.book.day_zero):
             value = scope.one_value(scope.value(parse(text)))
         cells = cells_of(value if scope.run.is_array else first_cell(value))
     except ErrorResult as stop:

@@ -4,9 +4,8 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from xlreg.data.cells.quantities import Habits
 from xlreg.data.tables.page import Page
-from xlreg.dates import DAYS_TO_1904, day_zero
+from xlreg.dates import day_zero
 from xlreg.formula import syntax
 from xlreg.formula.addresses import column_letters
 from xlreg.formula.errors import CannotEvaluate
@@ -23,12 +22,10 @@ _MAY_SUMMARISE = re.compile(rf"\b(?:{_SUMMARIES.pattern})\(", re.IGNORECASE)
 _LETTERS = re.compile(r"[A-Z]+")
 
 
-def open_book(
-    path: Path, encoding: str | None = None, *habits: Habits, as_shown: bool = False
-) -> Workbook:
+def open_book(path: Path, encoding: str | None = None, as_shown: bool = False) -> Workbook:
     """The sheets of a file of any format. As in Excel, a text file is one, named after the file."""
     if is_delimited(path):
-        page = read_delimited(path, encoding, *habits)
+        page = read_delimited(path, encoding)
         return replace(Workbook.of_rows(path.stem, page.grid), notes=page.notes)
     # The content decides, since an .xlsx file is often named .xls.
     if path.suffix.lower() in (".xls", ".xlsb", ".ods"):
@@ -50,7 +47,7 @@ def page_of(book: Workbook, name: str) -> Page:
         sheet.rows(),
         merged=sheet.merged,
         proofs=proofs,
-        date_offset=DAYS_TO_1904 * book.counts_from_1904 - day_zero(),
+        date_offset=book.day_zero - day_zero(),
         hidden_columns=sheet.hidden_columns,
         hidden_rows=sheet.hidden_rows,
     )

@@ -49,26 +49,26 @@ def anova_sections(fit: Fit[Any], options: Options) -> list[Section]:
     headings: list[Cell] = ["df", *sums, statistic, P]
     rows: Grid = [[shortened(name), *_tested(tester, columns)] for name, columns in wholes]
     residual = deviances.residual if deviances else math.nan
-    rows.append(["Residual", *_cells(df, residual, residual / df if df else math.nan)])
+    rows.append(["Residual", *figure_cells(df, residual, residual / df if df else math.nan)])
     sections = [Section(["Source", *headings], rows)]
     if options[TEST]:
         names, columns = _named_in_test(fit, options)
         change = math.nan
         if deviances and deviances.total:
             change = tester.explained(columns)[1] / deviances.total
-        row = [shortened(listed(names)), *_tested(tester, columns), *_cells(change)]
+        row = [shortened(listed(names)), *_tested(tester, columns), *figure_cells(change)]
         gain = "Change in McFadden's R²" if is_likelihood else "Change in R²"
         sections.append(Section(["Tested together", *headings, gain], [row]))
     return sections + ([footnote(BY_WALD)] if tester.wald else [])
 
 
-def _cells(*figures: float) -> list[Cell]:
+def figure_cells(*figures: float) -> list[Cell]:
     return [number_cell(each, NA) for each in figures]
 
 
 def _tested(tester: TermTester, columns: list[int]) -> list[Cell]:
     (df, statistic, p), (_, explained) = tester.test(columns), tester.explained(columns)
-    return _cells(df, explained, *((explained / df, statistic, p) if df else [math.nan] * 3))
+    return figure_cells(df, explained, *((explained / df, statistic, p) if df else [math.nan] * 3))
 
 
 def _named_in_test(fit: Fit[Any], options: Options) -> tuple[list[str], list[int]]:

@@ -9,14 +9,13 @@ from xlreg.analysis.factors import Factor, factors_of
 from xlreg.analysis.means.estimates import AdjustedMeans, Mean, Pair, has_means
 from xlreg.analysis.means.variances import can_separate, needs_separate
 from xlreg.data import limits
-from xlreg.data.cells.grids import number_cell
 from xlreg.data.design.encoding import chosen_columns
 from xlreg.fits.descriptions import STANDARD_ERROR, Heading, P, Section, estimate_bounds, footnote
 from xlreg.fits.fit import Fit
 from xlreg.fits.grouped import by_group, survival_of
-from xlreg.formula.cells import NA, VALUE, Cell, Grid, quoted
+from xlreg.formula.cells import VALUE, Cell, Grid, quoted
 from xlreg.functions.known import Known
-from xlreg.functions.views.anova import required_tester
+from xlreg.functions.views.anova import figure_cells, required_tester
 from xlreg.functions.views.summary import stacked
 from xlreg.messages.notes import Refusal
 from xlreg.messages.wording import shortened
@@ -95,7 +94,7 @@ def means_sections(own: AdjustedMeans) -> list[Section]:
 
     def mean_row(mean: Mean) -> list[Cell]:
         value, *bounds = mean.estimate
-        figures = _figures(mean.rows, value, mean.error, *bounds)
+        figures = figure_cells(mean.rows, value, mean.error, *bounds)
         return [_level(factor, mean.level), *figures, *other_level(mean)]
 
     def pair_row(pair: Pair) -> list[Cell]:
@@ -104,7 +103,7 @@ def means_sections(own: AdjustedMeans) -> list[Section]:
             value, *bounds = np.exp(pair.difference).tolist()
             error *= value
         levels = (_level(factor, each.level) for each in (pair.first, pair.second))
-        return [*levels, *_figures(value, error, *bounds, pair.p), *other_level(pair.first)]
+        return [*levels, *figure_cells(value, error, *bounds, pair.p), *other_level(pair.first)]
 
     def other_level(mean: Mean) -> list[Cell]:
         return [_level(within, mean.within)] if within else []
@@ -120,10 +119,6 @@ def means_sections(own: AdjustedMeans) -> list[Section]:
     if own.is_separate:
         return [*sections, footnote(SEPARATE)]
     return [*sections, footnote(POOLED)] if needs_separate(own.fit) else sections
-
-
-def _figures(*figures: float) -> list[Cell]:
-    return [number_cell(each, NA) for each in figures]
 
 
 def _level(factor: Factor, at: int) -> Cell:
