@@ -127,6 +127,13 @@ def test_a_hidden_subtotal_is_not_on_the_chart(run):
     assert (shown.status, hidden.status) == ("suspect", "sound")
 
 
+def test_hidden_rows_stay_out_of_the_corrected_trendline(run):
+    rows = [*ROWS[:11], [Y[:10].sum(), X[:10].sum()], *ROWS[11:]]
+    total, ranges = [("A12", "=SUM(A2:A11)", Y[:10].sum())], [("$A$2:$A$22", "$B$2:$B$22")]
+    [line] = run(rows, total, more=lambda sheet, _: sheet.set_row(21, 0), ranges=ranges).trendlines
+    assert f"the trendline is y = {np.polyfit(X[:-1], Y[:-1], 1)[0]:.10g}*x" in line.detail
+
+
 def test_a_trendline_on_stale_cells_is_suspect(run):
     [line] = run(formulas=[("A2", "=B2", Y[0])]).trendlines
     assert (line.status, "Data!A2 is stale" in line.detail) == ("suspect", True)

@@ -128,12 +128,13 @@ class PlottedSeries:
             return side
         shown: list[Cell] = []
         for area in side.areas:
+            # A corrected copy has nothing hidden.
+            hidden = area.sheet.hidden_rows, area.sheet.hidden_columns
             area = flaw.corrected.get(area, area).used()
             cells, (top, left, *_) = read_area(area), area.box
             if min(cells.shape) > 1:
                 # Categories on several levels are labels.
                 return ["label"] * max(cells.shape)
-            hidden = area.sheet.hidden_rows, area.sheet.hidden_columns
             rows, columns = ((), ()) if self.series.shows_hidden else hidden
             places = (at for at in count() if at not in flaw.left_out)
             for cell, at in zip(cells.flat, places, strict=False):
