@@ -314,3 +314,11 @@ class TestFormula:
         book = self.book(tmp_path / "t.xlsx", table(g=ANSWERS, a=A, y=Y), "B5:B6")
         with pytest.raises(Refusal, match="merged"):
             as_formula(Request(book, "y"))
+
+
+@pytest.mark.parametrize("term", ["LAG(a)", "CARRYOVER(x1, 0.5)"])
+def test_no_formula_is_given_that_would_look_back_to_a_row_that_is_left_out(tmp_path, term):
+    path = saved(tmp_path / "data.csv", table(a=A, t=np.arange(1, 41), y=Y))
+    request = Request(FileTable(path), "y", ("a", "t"), options=f"terms={term}", left_out=(5,))
+    with pytest.raises(Refusal, match="cannot leave out rows with LAG"):
+        as_formula(request)

@@ -7,10 +7,12 @@ from xlreg.app import ranges
 from xlreg.app.files import blaming
 from xlreg.app.request import FileTable, GivenTable, Request
 from xlreg.app.running import chosen_columns, find, options_of
+from xlreg.data.design.history_reading import earlier_values
 from xlreg.document.cells import Template
 from xlreg.formula.addresses import Box
 from xlreg.formula.cells import VALUE
 from xlreg.messages.notes import Refusal
+from xlreg.options import TERMS
 
 # More would pass Excel's limit on the length of a formula.
 MOST_LEFT_OUT = 100
@@ -42,6 +44,11 @@ def as_formula(request: Request, workbook: ranges.OpenWorkbook | None = None) ->
             "A formula needs columns that each have a heading, and no totals, notes or merged "
             "cells among their rows. Copy the rows to fit to a new sheet.",
         )
+    names = [each.name for each in placed.arguments["known_x"]]
+    # Later rows still look back to a row of weight 0, but not to one that is left out.
+    if left_out and options[TERMS] and earlier_values(options, names):
+        reason = "A formula cannot leave out rows with LAG, DIFF or CARRYOVER. Delete them first."
+        raise Refusal(VALUE, reason)
     unions = {
         cells: _union(ranges.areas_of(placed, name)) for name, cells in data.arguments.items()
     }
