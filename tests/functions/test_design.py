@@ -331,3 +331,8 @@ def test_other_outcomes_are_never_guessed(y, hint):
 def test_input_past_a_limit_is_refused(y, x, options):
     assert REG_LINEST(y, x, options=options) == refusal("#NUM!")
     assert "limit" in explained(y, x, options)
+
+
+@pytest.mark.parametrize("option", ["fix=a=1,250", "start=a=1,250", "bounds=a<=1,250"])
+def test_a_parameter_with_two_meanings_is_refused(option):
+    assert "may mean 1.250 or 1250" in explained(Y, X, f"curve=a+b*x; {option}")

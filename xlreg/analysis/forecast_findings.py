@@ -115,8 +115,8 @@ class ForecastFindings:
     def _on_trend(self, course: Course, horizon: int) -> str:
         step, size = abs(course.step), about(abs(course.step))
         if course.is_percent:
-            # percent() is for chances, and stops at 0.1% and 99.9%.
-            size = percent(step) if 0.001 <= step <= 0.999 else f"{about(100 * step)}%"
+            # A daily growth of "under 0.1%" would hide a large yearly one.
+            size = percent(step) if step >= 0.001 else f"{about(100 * step)}%"
         move = f"{'rise' if course.step > 0 else 'fall'} by about {size} {_each(self.unit)}"
         if course.p < self.chance:
             return f", and is forecast to {move}"

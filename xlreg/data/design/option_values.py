@@ -2,7 +2,9 @@
 
 import re
 
-from xlreg.data.cells.quantities import is_ambiguous, read_quantities
+from xlreg.data.cells.quantities import MARKS, is_ambiguous, read_quantities
+from xlreg.formula.cells import VALUE, quoted
+from xlreg.messages.notes import Refusal
 from xlreg.options import Choice, Number, Option, Switch
 
 _SWITCHES = {"true": True, "false": False, "yes": True, "no": False, "1": True, "0": False}
@@ -31,9 +33,11 @@ def read_value(option: Option[object], text: str) -> object:
 
 
 def typed_number(text: str) -> float | None:
-    """A number in an option, with either decimal mark. None for 1,500, which has two meanings."""
-    if "," in text and is_ambiguous(text):
-        return None
+    """A number in an option, with either decimal mark. Refuses 1,500, which has two meanings."""
+    if "," in text and is_ambiguous(text) == MARKS:
+        small, large = (text.replace(",", mark) for mark in (".", ""))
+        reason = f"{quoted(text)} may mean {small} or {large}. Type the one that you mean."
+        raise Refusal(VALUE, reason)
     return read_quantities([text.replace(",", ".")])[0]
 
 
