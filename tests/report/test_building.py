@@ -1,5 +1,7 @@
 """What a report shows."""
 
+import datetime as dt
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
