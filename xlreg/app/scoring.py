@@ -57,8 +57,8 @@ def with_score(result: FitResult, file: FileTable, options: Options, step: Progr
 def _score(result: FitResult, new: Selection, name: str) -> Score:
     data, table = result.data.having(interval="none", output="value"), new.table
     # The guess is weighted as the scores are: by a column of weights, and not by a rule.
-    given = data.fit.design.table.weights
-    design = replace(data.fit.design, weights=given and given.values[data.fit.design.rows, 0])
+    design, given = data.fit.design, data.fit.design.table.weights
+    design = replace(design, weights=None if given is None else given.values[design.rows, 0])
     with reworded(new):
         view = data.view("REG_PREDICT", new_x=ArgumentCells(new.cells("new_x"), "new_x"))
     headings, *lines = view.rows

@@ -187,7 +187,8 @@ def _save(setup: Setup, _: Json) -> Json:
     ]
     analysis, box = setup.analysis, setup.table.box.name
     name = analysis.file.name
-    second = request.new_rows and analysis.new_file, request.test_rows and analysis.test_file
+    second = [analysis.new_file] * bool(request.new_rows)
+    second += [analysis.test_file] * bool(request.test_rows)
     names = [each.name for each in dict.fromkeys([analysis.file, *second]) if each]
     if len(set(names)) < len(names):
         remarks.append("First rename one of those that share a name, in the command too.")
