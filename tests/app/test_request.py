@@ -23,7 +23,7 @@ from xlreg.app.running import run
 from xlreg.app.saved import from_json, to_json
 from xlreg.buttons import fit_table
 from xlreg.buttons.actions import press
-from xlreg.buttons.host import Hidden
+from xlreg.buttons.host import Hidden, Host
 from xlreg.buttons.selected import HostWorkbook, selected_range
 from xlreg.cli import fit
 from xlreg.cli.main import xlreg
@@ -50,7 +50,7 @@ def saved(path, rows):
     return path
 
 
-class Spreadsheet:
+class Spreadsheet(Host):
     """A host whose one table is selected, and whose user gives one answer."""
 
     name, has_formulas, longest_question = "excel", False, 255

@@ -22,7 +22,15 @@ def test_a_line_is_read_at_any_distance_and_marks_what_lies_outside():
     found = json.loads(read_back(LINE, "well,y\nA1,4\nA2,\nA3,8.2\n", "--json").stdout)
     assert found["predictions"] == [pytest.approx(3), {"error": "#N/A"}, pytest.approx(10)]
     assert found["outside"] == [False, False, True]
+
+
+def test_a_reading_has_bounds_only_where_the_slope_is_clear():
+    clear = "x,y\n1,2.1\n2,3.9\n3,6\n4,7.9\n5,10.1\n"
+    found = json.loads(read_back(clear, "y\n6\n", "--json").stdout)
     assert found["prediction_low"][0] < 3 < found["prediction_high"][0]
+    # LINE's slope has a p of 0.12, so its band holds the reading however far x goes.
+    found = json.loads(read_back(LINE, "y\n4\n", "--json").stdout)
+    assert found["prediction_low"] == found["prediction_high"] == [{"error": "#N/A"}]
 
 
 def test_a_curve_gives_no_x_outside_its_standards_and_its_report_passes_the_check():
