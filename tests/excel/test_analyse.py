@@ -86,7 +86,7 @@ def written(user, count):
 def test_a_selection_becomes_a_report_that_is_refreshed(user, analyse, monkeypatch):
     def browse(address):
         try:
-            with chromium() as browser:
+            with launched as browser:
                 page = browser.new_page()
                 page.set_default_timeout(120_000)
                 page.goto(address)
@@ -95,7 +95,7 @@ def test_a_selection_becomes_a_report_that_is_refreshed(user, analyse, monkeypat
         except Exception as fault:
             said.set_exception(fault)
 
-    said = Future()
+    said, launched = Future(), chromium()
     user.com.browse = browse
     monkeypatch.setattr(server, "FIRST_WAIT", 60)
     monkeypatch.setattr(server, "LAST_WAIT", 2)

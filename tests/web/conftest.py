@@ -16,11 +16,8 @@ REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation",
 
 @pytest.fixture(scope="session")
 def browser():
-    with ExitStack() as stack:
-        try:
-            yield stack.enter_context(chromium())
-        except FileNotFoundError as fault:
-            pytest.skip(str(fault))
+    with chromium() as running:
+        yield running
 
 
 @pytest.fixture

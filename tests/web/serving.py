@@ -8,14 +8,17 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
 from playwright.sync_api import sync_playwright
 
 
-@contextmanager
 def chromium():
-    program = shutil.which("chromium")
-    if not program:
-        raise FileNotFoundError("chromium is not on the path")
+    """A context that runs the browser. Where there is none, the test is skipped at this call."""
+    return _launched(shutil.which("chromium") or pytest.skip("chromium is not on the path"))
+
+
+@contextmanager
+def _launched(program):
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as it:
         yield it
 
