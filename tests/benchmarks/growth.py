@@ -16,6 +16,8 @@ from xlreg.functions.catalog import BLOCK_FUNCTIONS, FUNCTIONS
 RUNS, ENOUGH_SECONDS = 3, 2
 # A comparison fits every model many times, so it gets fewer columns.
 WIDTHS = {"REG_COMPARE": (2,)}
+# The benchmark feature_growth has these.
+NEED_THEIR_OWN_DATA = {"REG_PLATE", "REG_FORECAST"}
 
 
 def counts(rows, columns):
@@ -97,7 +99,7 @@ def main():
     print_heading("Function", "Columns", "100,000 rows, s", "Full sheet, s", "Growth", "Peak ÷ x")
     wide_fits = []
     for name, function in FUNCTIONS.items():
-        if name == "REG_PLATE":
+        if name in NEED_THEIR_OWN_DATA:
             continue
         make, columns = data_for(function)
         small, full = (median_time(function, make, rows, columns) for rows in (100_000, ROWS))

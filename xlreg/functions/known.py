@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from contextlib import suppress
-from dataclasses import dataclass, field, is_dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
 
@@ -76,11 +76,17 @@ def _key(options: Options, *ignored: str) -> object:
 
 def _size(held: object) -> int:
     """About the bytes that a model holds."""
-    if isinstance(held, np.ndarray):
-        return 100 + held.nbytes
-    if is_dataclass(held):
-        held = tuple(getattr(held, "__dict__", {}).values())
-    return 50 + (sum(map(_size, held)) if type(held) is tuple else 0)
+    size, waiting = 0, [held]
+    while waiting:
+        held = waiting.pop()
+        size += 50
+        if type(held) is tuple:
+            waiting += held
+        elif type(held) is np.ndarray:
+            size += 50 + held.nbytes
+        elif hasattr(held, "__dataclass_fields__"):
+            waiting += getattr(held, "__dict__", {}).values()
+    return size
 
 
 _cache: LRUCache[object, object] = LRUCache(CACHE_BYTES, _size)
