@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -97,6 +98,18 @@ def test_the_ends_of_a_narrow_usual_range_differ():
     name, start, end, *_ = reported()["tables"][0]["rows"][0]
     assert name == "mass"
     assert 1000.01 <= float(start) < float(end) <= 1000.08
+
+
+@pytest.mark.parametrize("levels", [("2134", "10001", "90210"), ("1000.125", "1000.126", "2000.5")])
+def test_groups_that_are_numbers_keep_their_names(levels):
+    save(levels * 4, [*Y, *Y[:4]])
+    printed = run(*FIT, "--options", "categorical=x").stdout
+    pairs = list(map(list, combinations(levels, 2)))
+    lines = printed.partition("Against")[2].splitlines()[1:4]
+    assert [line.split()[:2] for line in lines] == pairs
+    tables = content_in("report.html")["tables"]
+    [table] = (each for each in tables if "Against" in each.get("heading", ()))
+    assert [row[:2] for row in table["rows"]] == pairs
 
 
 def test_it_says_when_it_holds_only_the_first_predictions():

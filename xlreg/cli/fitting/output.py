@@ -9,14 +9,14 @@ from xlreg.data.cells.levels import label
 from xlreg.dates import shown
 from xlreg.document.predictions import NewTable, Predictions
 from xlreg.document.tables import SummaryTable
-from xlreg.formula.cells import Cell
+from xlreg.formula.cells import Cell, Grid
 
 
 def print_summary(findings: Sequence[str], tables: Sequence[SummaryTable]) -> None:
     """Prints the findings and the tables, each with its own column widths."""
     click.echo("\n".join(map(printable, findings)))
     for table in tables:
-        rows = [list(map(_rounded, row)) for row in table.without_gaps().rows]
+        rows = _rounded_rows(table.without_gaps())
         click.echo()
         if table.kind == "table":
             print_grid(rows)
@@ -24,6 +24,15 @@ def print_summary(findings: Sequence[str], tables: Sequence[SummaryTable]) -> No
             click.echo(
                 "\n".join(printable(": ".join(filter(None, map(label, row)))) for row in rows)
             )
+
+
+def _rounded_rows(table: SummaryTable) -> Grid:
+    """A column of text is left as it is, since a group's name may be a number."""
+    names = [at for at, kind in enumerate(table.column_kinds) if kind == "text"]
+    return [
+        [cell if at in names else _rounded(cell) for at, cell in enumerate(row)]
+        for row in table.rows
+    ]
 
 
 def _rounded(cell: Cell) -> Cell:

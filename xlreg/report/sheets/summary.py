@@ -74,7 +74,10 @@ def column_formats(table: SummaryTable) -> list[str | None]:
     shared = ("estimate", "standard error", "bound") if "estimate" in table.column_kinds else ()
     formats: list[str | None] = []
     for kind, cells in columns:
-        if kind in _FIXED and all(abs(cell) < 1e9 for cell in cells if isinstance(cell, float)):
+        if kind == "text":
+            # A group's name may be a number, which rounding would change.
+            formats.append(None)
+        elif kind in _FIXED and all(abs(cell) < 1e9 for cell in cells if isinstance(cell, float)):
             formats.append(_FIXED[kind])
         else:
             formats.append(styles.figures_format(estimates if kind in shared else cells))
