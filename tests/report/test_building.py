@@ -184,3 +184,15 @@ def test_any_small_table_is_refused_or_gives_cells_that_excel_can_hold(rows, mod
     for sheet in report.sheets:
         for cell in cells_of(sheet).values():
             assert type(cell) in (int, bool, str, CellError, type(None)) or np.isfinite(cell)
+
+
+@pytest.mark.parametrize("has_failed_group", [False, True])
+def test_remarks_on_groups_are_pointed_to_where_the_first_page_has_no_room(has_failed_group):
+    rates = [3.4, 4.9, 6.7, 8.1, 8.8, 9.5, 1.6, 2.6, 3.3, 4.0, 4.5, 4.7, 1.0]
+    amounts, groups = [1, 2, 4, 8, 16, 32] * 2 + [1], [*"AAAAAABBBBBBC"]
+    count = 12 + has_failed_group
+    y, x = table(v=rates[:count]), table(s=amounts[:count], g=groups[:count])
+    report = Case(y, x, model="curve", options="curve=michaelis_menten; by=g").report()
+    assert ("No fit" in cells_of(sheet_named(report, "Summary")).values()) == has_failed_group
+    said = "The column Remark has no room here. Read it on the sheet Summary."
+    assert (said in cells_of(report.sheets[0]).values()) == has_failed_group

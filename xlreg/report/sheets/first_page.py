@@ -189,11 +189,15 @@ class FirstPage:
     def _add_leading(self, table: SummaryTable, place: Place) -> None:
         cells, count = self._placed(table, place), len(table.rows) - 1
         columns = _figures(cells.part(slice(1 + MOST_GROUPS)), column_formats(table))
-        if _heading(columns[-1]) == "Remark":
+        has_remarks = table.rows[0][-1] == "Remark" and (
+            self.panel.is_live or any(row[-1] for row in table.rows[1 : 1 + MOST_GROUPS])
+        )
+        if has_room := _heading(columns[-1]) == "Remark":
             remarks = columns.pop().cells
-            is_shown = self.panel.is_live or any(map(any, remarks.rows[1:]))
-            columns += [StyledColumn(remarks, REMARK)] * is_shown
+            columns += [StyledColumn(remarks, REMARK)] * has_remarks
         self._add_table(columns)
+        if has_remarks and not has_room:
+            self._remark(f"The column Remark has no room here. Read it on the sheet {place.sheet}.")
         if count > MOST_GROUPS:
             self._remark(
                 f"These are the first {MOST_GROUPS}. The sheet {place.sheet} has all {count:,}."
