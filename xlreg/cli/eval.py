@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from xlreg.cli.options import ENCODING
-from xlreg.cli.printing import json_rows, print_grid, printable
+from xlreg.cli.printing import print_grid, printable
 from xlreg.cli.progress import working
 from xlreg.formula.cells import CellError
 from xlreg.formula.errors import CannotEvaluate
@@ -45,7 +45,7 @@ def command(
     if sheet_name is None and len(book.visible_names) > 1:
         click.echo(printable(f'On sheet "{sheet.name}". --sheet chooses another.'), err=True)
     if as_json:
-        click.echo(json.dumps(json_rows(cells.tolist())))
+        click.echo(json.dumps(cells.tolist(), default=lambda error: {"error": error.code}))
     else:
         print_grid(cells.tolist())
     for note in (*book.notes, *log.notes):

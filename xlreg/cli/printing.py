@@ -1,4 +1,4 @@
-"""Prints a grid of cells for people, or as JSON for programs."""
+"""Prints a grid of cells for people."""
 
 import re
 import shutil
@@ -105,10 +105,3 @@ def _text(cell: Cell) -> str:
     if isinstance(cell, float):
         return f"{cell:.0f}" if 1e10 <= abs(cell) < 1e15 else f"{cell + 0.0:.10g}"
     return "" if cell is None else printable(str(cell))
-
-
-def json_rows(grid: Grid) -> list[list[object]]:
-    return [
-        [{"error": cell.code} if isinstance(cell, CellError) else cell for cell in row]
-        for row in grid
-    ]

@@ -25,7 +25,7 @@ from xlreg.report.sheets.first_page import FirstPage
 from xlreg.report.sheets.group_sheet import add_group_sheet
 from xlreg.report.sheets.new_rows import add_new_rows
 from xlreg.report.sheets.out_of_date import Watched, add_out_of_date_lines
-from xlreg.report.sheets.panel import CHART_ROWS, Pages, Panel
+from xlreg.report.sheets.panel import Pages, Panel, chart_rows
 from xlreg.report.sheets.printing import PROSE_WIDTH, limit_printing
 from xlreg.report.sheets.summary import add_summary
 from xlreg.report.sheets.tree_drawing import add_tree_drawing
@@ -160,7 +160,7 @@ def _add_comparison(
     front = pages.open("Comparison")
     _place_data(front if source else pages.open("Data", has_headings=True), result, source)
     front.title(comparison.question, comparison.method)
-    table = front.put(4 + CHART_ROWS, 1, comparison.table)
+    table = front.put(4 + chart_rows(), 1, comparison.table)
     for at, column in enumerate(zip(*comparison.table.rows, strict=True)):
         is_words = column[0] in ("Model", "Note")
         style = Style(styles.column_format(column), align="left" if is_words else "right")

@@ -21,6 +21,7 @@ from xlreg.functions.views.effects import CHANGE, HIGH
 from xlreg.messages.rounding import brief
 from xlreg.report.html.figures import Json
 from xlreg.report.sheets import styles
+from xlreg.report.sheets.first_page import IN_POINTS
 from xlreg.report.sheets.summary import column_formats
 from xlreg.workbook.number_formats import kind_of_format
 
@@ -48,13 +49,11 @@ def of_effects(charts: FitCharts) -> list[Json]:
     pattern = styles.figures_format(cell for row in rows for cell in row[CHANGE : HIGH + 1])
     if charts.effects_are_chances:
         pattern = "0.0%"
-        remarks.append("A change is in percentage points of the predicted chance.")
+        remarks.append(IN_POINTS)
     rows = [[name, *_usual_range(start, end), *rest] for name, start, end, *rest in rows]
-    shown = [not is_all_gaps(column) for column in zip(*rows, strict=True)]
-    rows = [list(compress(row, shown)) for row in rows]
-    # A class that is a number, such as a rating, is no change.
+    # A class may be a number, such as a rating, and must not take the format of a change.
     patterns = [None if heading == "Class" else pattern for heading in rows[0]]
-    return [of_columns(charts.effects_title, rows, patterns, remarks)]
+    return [of_columns(charts.effects_title, *_without_gaps(rows, patterns), remarks)]
 
 
 def _usual_range(start: Cell, end: Cell) -> list[Cell]:
@@ -70,11 +69,9 @@ def of_odds_ratios(tables: Sequence[SummaryTable], fit: Fit[Any]) -> list[Json]:
         return []
     table, formats = tables[found.table], column_formats(tables[found.table])
     rows = [table.rows[0], *table.rows[odds_ratios.FIRST_TERM :]]
-    shown = [at for at in found.columns if not is_all_gaps([row[at] for row in rows])]
-    rows = [[row[at] for at in shown] for row in rows]
-    return [
-        of_columns(odds_ratios.TITLE, rows, [formats[at] for at in shown], [odds_ratios.MEANING])
-    ]
+    rows = [[row[at] for at in found.columns] for row in rows]
+    shown = _without_gaps(rows, [formats[at] for at in found.columns])
+    return [of_columns(odds_ratios.TITLE, *shown, [odds_ratios.MEANING])]
 
 
 def of_standards(own: standards.Standards | None) -> list[Json]:
@@ -84,10 +81,14 @@ def of_standards(own: standards.Standards | None) -> list[Json]:
     limits = [
         f"{name}: {_listed(value)}." for name, *value in (own.limits.rows if own.limits else ())
     ]
-    rows, formats = own.recoveries.rows, styles.recovery_formats(own.recoveries.rows)
-    shown = [not is_all_gaps(column) for column in zip(*rows, strict=True)]
-    rows, formats = [list(compress(row, shown)) for row in rows], list(compress(formats, shown))
-    return [of_columns(standards.TITLE, rows, formats, [standards.MEANING, *limits])]
+    shown = _without_gaps(own.recoveries.rows, styles.recovery_formats(own.recoveries.rows))
+    return [of_columns(standards.TITLE, *shown, [standards.MEANING, *limits])]
+
+
+def _without_gaps(rows: Grid, patterns: Sequence[str | None]) -> tuple[Grid, list[str | None]]:
+    """The rows and their number formats, less the columns that hold only #N/A."""
+    kept = [not is_all_gaps(column) for column in zip(*rows, strict=True)]
+    return [list(compress(row, kept)) for row in rows], list(compress(patterns, kept))
 
 
 def of_survival(charts: FitCharts) -> list[Json]:

@@ -12,7 +12,7 @@ TOP = 5
 class ChartSheet:
     def __init__(self, panel: Panel) -> None:
         self.panel, self.left = panel, 1
-        # Nothing else keeps a whole sheet off the paper.
+        # Hiding is the only way to keep a whole sheet from being printed.
         panel.sheet.is_hidden = True
         panel.title("Chart data", "The charts are tied to these cells.")
 

@@ -24,7 +24,7 @@ from xlreg.messages.wording import listed
 from xlreg.report.sheets import styles
 from xlreg.report.sheets.description import Place, Printing, Style
 from xlreg.report.sheets.new_rows import REMARK, NewRowColumns, StyledColumn
-from xlreg.report.sheets.panel import Panel
+from xlreg.report.sheets.panel import Panel, chart_rows
 from xlreg.report.sheets.summary import column_formats
 from xlreg.report.sheets.tree_drawing import WIDTH, Drawing
 
@@ -37,6 +37,7 @@ MOST_GROUPS = 16
 # So few leave room for the small charts.
 FEW_NEW_ROWS = 3
 TABLE_COLUMNS, COLUMN_WIDTH = 7, 14.5
+IN_POINTS = "A change is in percentage points of the predicted chance."
 
 
 def _wrapped(text: str, letters: int = LETTERS) -> list[str]:
@@ -125,7 +126,7 @@ class FirstPage:
             if own:
                 width = (PIXELS + 8) // len(own) - 8
                 self.panel.charts(self.row, 1, own, width, height)
-                self.row += height // 20 + 1
+                self.row += chart_rows(height)
 
     def add_at_risk(self, table: Cells) -> None:
         self._remark(AT_RISK_TITLE, styles.SUBTITLE)
@@ -259,12 +260,12 @@ class FirstPage:
         self._remark(f"{charts.effects_title}{each}{largest}", styles.SUBTITLE)
         columns = _figures(effects, [None, plain, plain, *[pattern] * 3, None])
         if charts.has_classes:
-            # The class tells one column's rows apart, so it is read first. No verdict fits.
+            # The class tells one column's rows apart, so it comes first. The verdict has no room.
             columns.insert(1, columns.pop())
         self._add_table(columns)
         self._remark(USUAL_RANGE)
         if charts.effects_are_chances:
-            self._remark("A change is in percentage points of the predicted chance.")
+            self._remark(IN_POINTS)
 
     def close(self, notes: Sequence[str]) -> None:
         self.row += 1

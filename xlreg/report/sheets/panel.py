@@ -29,12 +29,20 @@ from xlreg.report.sheets.description import (
 )
 
 CHART_HEIGHT = 320
-# At Excel's default of 20 pixels a row, with one to spare.
-CHART_ROWS = CHART_HEIGHT // 20 + 1
+
+
+def chart_rows(height: int = CHART_HEIGHT) -> int:
+    """The rows that a chart covers, at Excel's default of 20 pixels each, and one to spare."""
+    return height // 20 + 1
+
+
+def corners(box: Box) -> list[int]:
+    """A box as XlsxWriter takes it, counted from 0."""
+    return [side - 1 for side in box]
 
 
 def address(box: Box) -> str:
-    return str(xl_range_abs(*(side - 1 for side in box)))
+    return str(xl_range_abs(*corners(box)))
 
 
 @dataclass

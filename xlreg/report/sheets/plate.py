@@ -13,7 +13,7 @@ from xlreg.report.sheets import styles
 from xlreg.report.sheets.chart_sheet import ChartSheet
 from xlreg.report.sheets.description import Printing, Report, Style
 from xlreg.report.sheets.new_rows import REMARK
-from xlreg.report.sheets.panel import Pages, Panel
+from xlreg.report.sheets.panel import Pages, Panel, chart_rows
 from xlreg.report.sheets.summary import add_summary
 
 GAPS = (
@@ -51,7 +51,7 @@ def plate_report(result: PlateResult, sheet_name: Callable[[str], str] = str) ->
     front.title(result.title, result.opening)
     row = _add_sentences(front, 3, list(map(result.say, result.findings)), styles.FINDING) + 1
     front.charts(row, 1, [curve], _PIXELS, _CHART_HEIGHT)
-    row += _CHART_HEIGHT // 20 + 1
+    row += chart_rows(_CHART_HEIGHT)
     row = _add_table(front, row, standards.rows, standard_formats(standards.rows))
     samples, notes = result.samples, [result.origin, *map(result.say, result.notes)]
     # A few samples share the page of their curve.

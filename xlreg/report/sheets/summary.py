@@ -13,7 +13,7 @@ from xlreg.document.tables import SummaryTable
 from xlreg.formula.cells import Cell, Grid
 from xlreg.report.sheets import styles
 from xlreg.report.sheets.description import Place, Style
-from xlreg.report.sheets.panel import Panel
+from xlreg.report.sheets.panel import Panel, chart_rows
 from xlreg.report.sheets.printing import rows_on_a_page
 from xlreg.report.sheets.tables import with_room
 
@@ -21,12 +21,12 @@ from xlreg.report.sheets.tables import with_room
 COLUMNS = 11
 # Characters that fit across the page, and from its second column on.
 PAGE, INDENTED = 140, 100
-# The characters across that those need, and the most that an upright page is shrunk to hold.
+# In characters: the printed width that such text needs, and the most for a portrait page.
 LEAST_WIDTH, WIDEST_PORTRAIT = 126, 130
-# Figures that no edit can change may stand this close.
+# The least width of a column of figures in a report of values, where none can grow.
 NARROW = 11
 CHART_WIDTH, CHART_HEIGHT = 430, 260
-# The formats of the figures that are read against a fixed yardstick.
+# These kinds of figure have no units, so their format does not depend on their size.
 _FIXED = {"p-value": styles.P_VALUE, "test statistic": "0.00", "ratio": "0.00"}
 
 
@@ -38,7 +38,7 @@ def add_summary(
     top = 3
     for at in range(0, len(charts), 2):
         panel.charts(top, 1, charts[at : at + 2], CHART_WIDTH, CHART_HEIGHT)
-        top += CHART_HEIGHT // 20 + 1
+        top += chart_rows(CHART_HEIGHT)
     tables = tables if panel.is_live else [table.without_gaps() for table in tables]
     widths = _widths(tables, panel.is_live)
     panel.widths(1, widths)
@@ -139,7 +139,7 @@ class _Pager:
         while len(body) > (room := self.start + self.page - self.row - 1):
             self._add_rows([heading, *body[:room]], formats, table, widths[0])
             del body[:room]
-            self._turn()
+            self._start_page()
             self.start -= wrapped
         self._add_rows([heading, *body], formats, table, widths[0])
         self.row += 1
@@ -148,9 +148,9 @@ class _Pager:
     def keep_together(self, rows: int) -> None:
         """Starts a page if that keeps so many rows on one, and wastes no more than half of this."""
         if self.row + min(rows, self.page // 2) > self.start + self.page:
-            self._turn()
+            self._start_page()
 
-    def _turn(self) -> None:
+    def _start_page(self) -> None:
         self.start = self.row
         self.panel.start_page(self.row)
 

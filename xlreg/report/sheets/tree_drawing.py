@@ -38,12 +38,12 @@ def add_tree_drawing(panel: Panel, data: FittedData, tree: Tree, warning: Place 
     panel.sheet.printing.is_portrait = True
     row, start, page = 5, 1, rows_on_a_page(panel.sheet, WIDTH)
     # The list grows as the parts are drawn.
-    for number, first in enumerate(drawing.firsts, 1):
-        if row + STEP * drawing.ends_under(first) > start + page:
+    for number, root in enumerate(drawing.roots, 1):
+        if row + STEP * drawing.ends_under(root) > start + page:
             panel.start_page(start := row)
         if number > 1:
             panel.lines(row, [f"Part {number}"], styles.SUBTITLE)
-        row = drawing.add_part(row + (number > 1), first)
+        row = drawing.add_part(row + (number > 1), root)
 
 
 class Drawing:
@@ -58,7 +58,7 @@ class Drawing:
         leaves = (at for at, node in enumerate(tree.nodes) if isinstance(node, Leaf))
         self.leaf_numbers = {at: number for number, at in enumerate(leaves, 1)}
         # The node that each part starts from.
-        self.firsts = [0]
+        self.roots = [0]
 
     def set_widths(self) -> int:
         """Returns the number of columns."""
@@ -76,8 +76,8 @@ class Drawing:
         self.panel.values(top, self.left, [["Follow the boxes that are true"]], styles.SUBTITLE)
         return self.add_part(top + 1, 0)
 
-    def add_part(self, top: int, first: int) -> int:
-        panel, waiting, row = self.panel, [(first, 0, top)], top
+    def add_part(self, top: int, root: int) -> int:
+        panel, waiting, row = self.panel, [(root, 0, top)], top
         while waiting:
             at, depth, parent_row = waiting.pop()
             node, column = self.tree.nodes[at], self.left + STEP * depth
@@ -101,8 +101,8 @@ class Drawing:
     def _ending(self, at: int, room: float) -> list[str]:
         """What stands to the right of a box that ends a line: a heading, and one or two lines."""
         if at not in self.leaf_numbers:
-            self.firsts.append(at)
-            return [f"Goes on in part {len(self.firsts)}", "of the whole tree"]
+            self.roots.append(at)
+            return [f"Goes on in part {len(self.roots)}", "of the whole tree"]
         number = self.leaf_numbers[at]
         lines = textwrap.wrap(self.data.fit.equations[number - 1], int(room * 1.08))
         return [f"Leaf {number}", *(lines if len(lines) < STEP else ["Equation in the summary"])]

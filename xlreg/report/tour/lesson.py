@@ -17,7 +17,7 @@ from xlreg.messages.notes import Voice
 from xlreg.report.sheets import styles, tables
 from xlreg.report.sheets.chart_sheet import ChartSheet
 from xlreg.report.sheets.description import Place, Style
-from xlreg.report.sheets.panel import CHART_ROWS, Panel
+from xlreg.report.sheets.panel import Panel, chart_rows
 from xlreg.report.tour.samples import Sample
 
 TOP = 6
@@ -36,7 +36,7 @@ class Lesson:
         panel.sheet.printing.is_one_page = True
         self.question, self.left = "", 1
         # The first row of the latest result, and of the next.
-        self.top = self.row = TOP + CHART_ROWS
+        self.top = self.row = TOP + chart_rows()
 
     def ask(self, question: str, answer: str, sample: Sample, weighted: bool = False) -> FittedData:
         """Writes the question and its table. Any weights are the column before y."""

@@ -9,7 +9,7 @@ from xlreg.document.colours import FAINT, NAVY, RULE
 from xlreg.formula.cells import Cell, CellError
 from xlreg.messages.wording import for_xml
 from xlreg.report.sheets.description import Frame, Place, Report, as_values, box_of
-from xlreg.report.sheets.panel import address
+from xlreg.report.sheets.panel import address, corners
 
 _KINDS = {"bars": {"type": "column"}, "beams": {"type": "bar"}}
 _SCATTER = {"type": "scatter", "subtype": "straight_with_markers"}
@@ -44,7 +44,7 @@ def add_chart(book: Any, sheet: Any, frame: Frame, report: Report) -> None:
 
 
 def _cells(place: Place) -> list[object]:
-    return [place.sheet, *(side - 1 for side in place.box)]
+    return [place.sheet, *corners(place.box)]
 
 
 def _points(series: Series[Place], report: Report) -> dict[str, object]:

@@ -32,7 +32,7 @@ from xlreg.report.sheets.description import (
     box_of,
     formulas_of,
 )
-from xlreg.report.sheets.panel import address
+from xlreg.report.sheets.panel import address, corners
 from xlreg.report.xlsx.addin_link import LinkedWorkbook
 from xlreg.report.xlsx.charts import add_chart
 from xlreg.report.xlsx.exact_sheet import ExactSheet, Saved
@@ -81,10 +81,10 @@ def _write(
         _write_cells(target, sheet, format_of)
         for each in sheet.highlights:
             rule = {"type": "formula", "criteria": each.condition, "format": format_of(each.style)}
-            target.conditional_format(*_corners(each.box), rule)
+            target.conditional_format(*corners(each.box), rule)
         for menu in sheet.dropdowns:
             rule = {"validate": "list", "source": f"={address(menu.choices)}"}
-            target.data_validation(*_corners(Box.sized(menu.row, menu.column)), rule)
+            target.data_validation(*corners(Box.sized(menu.row, menu.column)), rule)
         for frame in sheet.frames:
             add_chart(book, target, frame, report)
     book.close()
@@ -105,7 +105,7 @@ def _set_up(target: ExactSheet, sheet: Sheet) -> None:
     for row, height in sheet.heights.items():
         target.set_row(row - 1, height)
     # Not by merge_range, which would write the cells out of their turn.
-    target.merge += map(_corners, sheet.merges)
+    target.merge += map(corners, sheet.merges)
     for column, width in sheet.widths.items():
         target.set_column(column - 1, column - 1, width)
 
@@ -118,7 +118,7 @@ def _set_printing(target: ExactSheet, printing: Printing) -> None:
     target.set_footer("&L{}&R{}".format(*printing.footers), {"margin": 0.3})
     target.set_h_pagebreaks([row - 1 for row in printing.breaks])
     if printing.area:
-        target.print_area(*_corners(printing.area))
+        target.print_area(*corners(printing.area))
     if printing.heading_row:
         target.repeat_rows(printing.heading_row - 1)
 
@@ -178,10 +178,6 @@ def _write_row(target: ExactSheet, content: Content, row: int, formats: list[Any
             target.save(row, column, Saved(cell, formats[column]))
     target.save_numbers(row, numbers, formats)
     return range(left, left + len(cells))
-
-
-def _corners(box: Box) -> list[int]:
-    return [side - 1 for side in box]
 
 
 def _properties(style: Style) -> dict[str, object]:
