@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from scipy.stats import linregress
 
 from tests.cli.test_fit import in_scratch_folder, run  # noqa: F401
 from tests.report.cases import CASES
@@ -43,6 +44,13 @@ def test_its_figures_are_those_of_least_squares():
     assert table["rows"][1][:5] == [
         "x", f"{fit.params[1]:.4f}", f"{fit.bse[1]:.4f}", f"{fit.tvalues[1]:.2f}", "< 0.0001",
     ]  # fmt: skip
+
+
+@pytest.mark.parametrize("unit", [1e6, 1e9, 1e12])
+def test_a_slope_on_large_numbers_is_not_shown_as_0(unit):
+    save(x := [unit * each for each in X], y := [60 + each for each in Y])
+    [table] = (each for each in reported()["tables"] if "Estimate" in each.get("heading", ()))
+    assert float(table["rows"][1][1]) == pytest.approx(linregress(x, y).slope, rel=0.01, abs=0)
 
 
 @pytest.mark.parametrize("count", [8, 5000])

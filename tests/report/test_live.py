@@ -4,13 +4,15 @@ from dataclasses import replace
 from functools import cache
 from itertools import combinations
 
+import numpy as np
 import openpyxl
 import pytest
 
 from tests.libreoffice import converted, needs_libreoffice
-from tests.report.cases import CASES, report_of
+from tests.report.cases import CASES, report_of, table
 from tests.report.support import (
     cells_of,
+    column_at,
     differing_formulas,
     plain,
     sheet_named,
@@ -141,6 +143,17 @@ def test_a_comparison_passes_the_check_and_charts_each_model(name, tmp_path):
     report = lay_out(run(Request(GivenTable(*CASES[name][:3]), compare=True)), live=True)
     write_report(report, tmp_path / "compare.xlsx")
     assert check(tmp_path / "compare.xlsx").exit_code() == 0
-    ((_, table),) = spills(report, "REG_COMPARE")
+    ((_, spill),) = spills(report, "REG_COMPARE")
     (bars,) = report.sheets[0].frames[0].chart.series
-    assert bars.y.box.shape == (len(table.rows) - 1, 1)
+    assert bars.y.box.shape == (len(spill.rows) - 1, 1)
+
+
+def test_the_best_models_error_keeps_its_digits_beside_far_larger_ones():
+    x = np.arange(1.0, 41)
+    y = np.exp(x / 3) * np.random.default_rng(0).normal(0.01, 1e-6, 40)
+    report = lay_out(run(Request(GivenTable(table(y=y), table(x=x)), compare=True)))
+    place = report.sheets[0].frames[0].chart.series[0].y
+    errors = column_at(report, place)
+    assert 0.1 < min(errors) < 1 < 1000 < max(errors)
+    *_, style = (each.style for each in report.sheets[0].formats if each.box.overlap(place.box))
+    assert style.number_format == "#,##0.000"

@@ -163,7 +163,7 @@ def _add_comparison(
     table = front.put(4 + chart_rows(), 1, comparison.table)
     for at, column in enumerate(zip(*comparison.table.rows, strict=True)):
         is_words = column[0] in ("Model", "Note")
-        style = Style(styles.column_format(column), align="left" if is_words else "right")
+        style = Style(styles.figures_format(column), align="left" if is_words else "right")
         front.widths(at + 1, [styles.text_width(column, 20)])
         front.style(table.column(at), replace(style, wrap=True))
         front.style(table.cell(0, at), replace(styles.HEADING, align=style.align))

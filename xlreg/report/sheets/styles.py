@@ -53,21 +53,21 @@ def column_format(cells: Iterable[Cell]) -> str | None:
     numbers = [cell for cell in cells if isinstance(cell, float)]
     if all(number.is_integer() for number in numbers):
         return None
-    return range_format(min(numbers), max(numbers))
+    return _range_format(min(numbers), max(numbers))
 
 
 def figures_format(cells: Iterable[Cell]) -> str | None:
-    """One format for a column of results, which shows four digits of most and three of each."""
+    """One format for a column of results, which shows four digits of most and two of each."""
     sizes = sorted(abs(cell) for cell in cells if isinstance(cell, float))
     if all(size.is_integer() and size < 1e4 for size in sizes):
         return None
     sizes = [size for size in sizes if size]
     decimals = max(decimals_for(sizes[len(sizes) // 2], 4), decimals_for(sizes[0], 3), 0)
     decimals = 0 if all(size.is_integer() for size in sizes) else decimals
-    room = WIDEST_NUMBER - len(f"-{sizes[-1]:,.0f}.")
+    room = min(WIDEST_NUMBER - len(f"-{sizes[-1]:,.0f}."), 8)
     if room < max(decimals_for(sizes[0], 2), -1) or decimals_for(sizes[-1], 1) > 5:
         return SCIENTIFIC
-    return f"#,##0.{'0' * min(decimals, room, 8)}".removesuffix(".")
+    return f"#,##0.{'0' * min(decimals, room)}".removesuffix(".")
 
 
 def values_format(cells: Iterable[Cell]) -> str | None:
@@ -86,7 +86,7 @@ def recovery_formats(rows: Grid) -> list[str | None]:
     return [first, *map(figures_format, others), "0.0", "0.0"]
 
 
-def range_format(low: float, high: float) -> str:
+def _range_format(low: float, high: float) -> str:
     """A format that shows about four digits of the distance from low to high."""
     size, span = max(-low, high), high - low
     if not 1e-4 <= size < 1e9:
