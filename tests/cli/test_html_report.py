@@ -120,6 +120,13 @@ def test_groups_that_are_numbers_keep_their_names(levels):
     assert [row[:2] for row in table["rows"]] == pairs
 
 
+def test_the_chances_of_a_rare_event_are_not_shown_as_0():
+    Path("data.csv").write_text("x,y,n\n0,0.0001,1000000\n1,0.0002,1000000\n2,0.0004,1000000\n")
+    Path("new.csv").write_text("x\n0\n2\n")
+    content = reported("--model", "logit", "--weights", "n", "--predict", "new.csv")
+    assert [row[1] for row in content["predictions"]["rows"]] == ["0.010%", "0.040%"]
+
+
 def test_it_says_when_it_holds_only_the_first_predictions():
     save()
     Path("new.csv").write_text("x\n" + "3\n" * 1200)

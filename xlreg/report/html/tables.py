@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import compress
+from itertools import chain, compress
 from typing import Any
 
 from xlreg import dates
@@ -17,11 +17,10 @@ from xlreg.document.tables import SummaryTable, is_all_gaps
 from xlreg.fits.descriptions import FigureKind
 from xlreg.fits.fit import Fit
 from xlreg.formula.cells import NA, Cell, CellError, Grid
-from xlreg.functions.views.effects import CHANGE, HIGH
 from xlreg.messages.rounding import brief
 from xlreg.report.html.figures import Json
 from xlreg.report.sheets import styles
-from xlreg.report.sheets.first_page import IN_POINTS
+from xlreg.report.sheets.first_page import IN_POINTS, effects_format
 from xlreg.report.sheets.summary import column_formats
 from xlreg.workbook.number_formats import kind_of_format
 
@@ -46,9 +45,8 @@ def of_effects(charts: FitCharts) -> list[Json]:
     if charts.all_effects is None:
         return []
     rows, remarks = charts.all_effects.rows, [USUAL_RANGE]
-    pattern = styles.figures_format(cell for row in rows for cell in row[CHANGE : HIGH + 1])
+    pattern = effects_format(charts, charts.all_effects)
     if charts.effects_are_chances:
-        pattern = "0.0%"
         remarks.append(IN_POINTS)
     rows = [[name, *_usual_range(start, end), *rest] for name, start, end, *rest in rows]
     # A class may be a number, such as a rating, and must not take the format of a change.
@@ -122,7 +120,7 @@ def of_predictions(new: Predictions, is_ranked: bool = False) -> Json:
     parts = [picked(each.rows) for each in (new.names, new.given, new.weights) if each]
     patterns = [new.data.formats.get(folded(label(name))) for part in parts for name in part[0]]
     parts.append(results := picked(new.results.rows))
-    pattern = new.number_format or styles.values_format(cell for row in results for cell in row)
+    pattern = styles.predictions_format(new.number_format, chain.from_iterable(results))
     patterns += [pattern] * len(results[0])
     if new.remarks and any(new.outside[at - 1] for at in shown):
         parts.append(picked(new.remarks.rows))

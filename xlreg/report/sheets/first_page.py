@@ -72,6 +72,12 @@ def _figures(table: Cells, formats: Sequence[str | None]) -> list[StyledColumn]:
     ]
 
 
+def effects_format(charts: FitCharts, effects: Cells) -> str | None:
+    """The number format of the changes and their bounds."""
+    figures = (cell for row in effects.rows for cell in row[CHANGE : HIGH + 1])
+    return (styles.chances_format if charts.effects_are_chances else styles.figures_format)(figures)
+
+
 class FirstPage:
     """The first page. It is opened first, but written last, from the top down."""
 
@@ -240,15 +246,14 @@ class FirstPage:
 
     def _add_means(self, means: Cells, are_chances: bool) -> None:
         figures = (cell for row in means.rows for cell in row[MEAN:OTHER_LEVEL])
-        pattern = "0.0%" if are_chances else styles.figures_format(figures)
+        pattern = (styles.chances_format if are_chances else styles.figures_format)(figures)
         columns = _figures(means, [None, None, *[pattern] * 4, None])
         if len(means.rows[0]) > OTHER_LEVEL:
             columns.insert(0, columns.pop())
         self._add_table(columns)
 
     def _add_effects(self, charts: FitCharts, effects: Cells, rows: int) -> None:
-        figures = (cell for row in effects.rows for cell in row[CHANGE : HIGH + 1])
-        pattern = "0.0%" if charts.effects_are_chances else styles.figures_format(figures)
+        pattern = effects_format(charts, effects)
         ends = [cell for row in effects.rows for cell in row[1:CHANGE]]
         are_short = all(len(repr(cell)) < 9 for cell in ends if isinstance(cell, float))
         plain = None if are_short else styles.values_format(ends)

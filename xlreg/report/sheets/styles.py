@@ -78,6 +78,17 @@ def values_format(cells: Iterable[Cell]) -> str | None:
     return figures_format([*numbers, high - low] if size > high - low > 1e-9 * size else numbers)
 
 
+def chances_format(cells: Iterable[Cell]) -> str:
+    """Percentages, with decimals enough for the chances of a rare event."""
+    largest = max((abs(cell) for cell in cells if isinstance(cell, float)), default=0)
+    return f"0.{'0' * min(max(decimals_for(100 * largest, 2), 1), 6)}%"
+
+
+def predictions_format(given: str | None, cells: Iterable[Cell]) -> str | None:
+    """The format for results of new rows, where `given` is the one that their kind asks for."""
+    return chances_format(cells) if given and given.endswith("%") else given or values_format(cells)
+
+
 def recovery_formats(rows: Grid) -> list[str | None]:
     """For REG_CALIBRATION's table of standards. Its last two columns are percentages."""
     amounts, *others = list(zip(*rows, strict=True))[:-2]
