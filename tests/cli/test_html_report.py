@@ -2,11 +2,13 @@
 
 import json
 import re
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from scipy.stats import linregress
 
 from tests.cli.test_fit import in_scratch_folder, run  # noqa: F401
 from tests.report.cases import CASES
@@ -42,6 +44,13 @@ def test_its_figures_are_those_of_least_squares():
     assert table["rows"][1][:5] == [
         "x", f"{fit.params[1]:.4f}", f"{fit.bse[1]:.4f}", f"{fit.tvalues[1]:.2f}", "< 0.0001",
     ]  # fmt: skip
+
+
+@pytest.mark.parametrize("unit", [1e6, 1e9, 1e12])
+def test_a_slope_on_large_numbers_is_not_shown_as_0(unit):
+    save(x := [unit * each for each in X], y := [60 + each for each in Y])
+    [table] = (each for each in reported()["tables"] if "Estimate" in each.get("heading", ()))
+    assert float(table["rows"][1][1]) == pytest.approx(linregress(x, y).slope, rel=0.01, abs=0)
 
 
 @pytest.mark.parametrize("count", [8, 5000])
@@ -97,6 +106,25 @@ def test_the_ends_of_a_narrow_usual_range_differ():
     name, start, end, *_ = reported()["tables"][0]["rows"][0]
     assert name == "mass"
     assert 1000.01 <= float(start) < float(end) <= 1000.08
+
+
+@pytest.mark.parametrize("levels", [("2134", "10001", "90210"), ("1000.125", "1000.126", "2000.5")])
+def test_groups_that_are_numbers_keep_their_names(levels):
+    save(levels * 4, [*Y, *Y[:4]])
+    printed = run(*FIT, "--options", "categorical=x").stdout
+    pairs = list(map(list, combinations(levels, 2)))
+    lines = printed.partition("Against")[2].splitlines()[1:4]
+    assert [line.split()[:2] for line in lines] == pairs
+    tables = content_in("report.html")["tables"]
+    [table] = (each for each in tables if "Against" in each.get("heading", ()))
+    assert [row[:2] for row in table["rows"]] == pairs
+
+
+def test_the_chances_of_a_rare_event_are_not_shown_as_0():
+    Path("data.csv").write_text("x,y,n\n0,0.0001,1000000\n1,0.0002,1000000\n2,0.0004,1000000\n")
+    Path("new.csv").write_text("x\n0\n2\n")
+    content = reported("--model", "logit", "--weights", "n", "--predict", "new.csv")
+    assert [row[1] for row in content["predictions"]["rows"]] == ["0.010%", "0.040%"]
 
 
 def test_it_says_when_it_holds_only_the_first_predictions():

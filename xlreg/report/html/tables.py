@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import compress
+from itertools import chain, compress
 from typing import Any
 
 from xlreg import dates
@@ -17,10 +17,10 @@ from xlreg.document.tables import SummaryTable, is_all_gaps
 from xlreg.fits.descriptions import FigureKind
 from xlreg.fits.fit import Fit
 from xlreg.formula.cells import NA, Cell, CellError, Grid
-from xlreg.functions.views.effects import CHANGE, HIGH
 from xlreg.messages.rounding import brief
 from xlreg.report.html.figures import Json
 from xlreg.report.sheets import styles
+from xlreg.report.sheets.first_page import IN_POINTS, effects_format
 from xlreg.report.sheets.summary import column_formats
 from xlreg.workbook.number_formats import kind_of_format
 
@@ -45,16 +45,13 @@ def of_effects(charts: FitCharts) -> list[Json]:
     if charts.all_effects is None:
         return []
     rows, remarks = charts.all_effects.rows, [USUAL_RANGE]
-    pattern = styles.figures_format(cell for row in rows for cell in row[CHANGE : HIGH + 1])
+    pattern = effects_format(charts, charts.all_effects)
     if charts.effects_are_chances:
-        pattern = "0.0%"
-        remarks.append("A change is in percentage points of the predicted chance.")
+        remarks.append(IN_POINTS)
     rows = [[name, *_usual_range(start, end), *rest] for name, start, end, *rest in rows]
-    shown = [not is_all_gaps(column) for column in zip(*rows, strict=True)]
-    rows = [list(compress(row, shown)) for row in rows]
-    # A class that is a number, such as a rating, is no change.
+    # A class may be a number, such as a rating, and must not take the format of a change.
     patterns = [None if heading == "Class" else pattern for heading in rows[0]]
-    return [of_columns(charts.effects_title, rows, patterns, remarks)]
+    return [of_columns(charts.effects_title, *_without_gaps(rows, patterns), remarks)]
 
 
 def _usual_range(start: Cell, end: Cell) -> list[Cell]:
@@ -70,11 +67,9 @@ def of_odds_ratios(tables: Sequence[SummaryTable], fit: Fit[Any]) -> list[Json]:
         return []
     table, formats = tables[found.table], column_formats(tables[found.table])
     rows = [table.rows[0], *table.rows[odds_ratios.FIRST_TERM :]]
-    shown = [at for at in found.columns if not is_all_gaps([row[at] for row in rows])]
-    rows = [[row[at] for at in shown] for row in rows]
-    return [
-        of_columns(odds_ratios.TITLE, rows, [formats[at] for at in shown], [odds_ratios.MEANING])
-    ]
+    rows = [[row[at] for at in found.columns] for row in rows]
+    shown = _without_gaps(rows, [formats[at] for at in found.columns])
+    return [of_columns(odds_ratios.TITLE, *shown, [odds_ratios.MEANING])]
 
 
 def of_standards(own: standards.Standards | None) -> list[Json]:
@@ -84,10 +79,14 @@ def of_standards(own: standards.Standards | None) -> list[Json]:
     limits = [
         f"{name}: {_listed(value)}." for name, *value in (own.limits.rows if own.limits else ())
     ]
-    rows, formats = own.recoveries.rows, styles.recovery_formats(own.recoveries.rows)
-    shown = [not is_all_gaps(column) for column in zip(*rows, strict=True)]
-    rows, formats = [list(compress(row, shown)) for row in rows], list(compress(formats, shown))
-    return [of_columns(standards.TITLE, rows, formats, [standards.MEANING, *limits])]
+    shown = _without_gaps(own.recoveries.rows, styles.recovery_formats(own.recoveries.rows))
+    return [of_columns(standards.TITLE, *shown, [standards.MEANING, *limits])]
+
+
+def _without_gaps(rows: Grid, patterns: Sequence[str | None]) -> tuple[Grid, list[str | None]]:
+    """The rows and their number formats, less the columns that hold only #N/A."""
+    kept = [not is_all_gaps(column) for column in zip(*rows, strict=True)]
+    return [list(compress(row, kept)) for row in rows], list(compress(patterns, kept))
 
 
 def of_survival(charts: FitCharts) -> list[Json]:
@@ -121,7 +120,7 @@ def of_predictions(new: Predictions, is_ranked: bool = False) -> Json:
     parts = [picked(each.rows) for each in (new.names, new.given, new.weights) if each]
     patterns = [new.data.formats.get(folded(label(name))) for part in parts for name in part[0]]
     parts.append(results := picked(new.results.rows))
-    pattern = new.number_format or styles.values_format(cell for row in results for cell in row)
+    pattern = styles.predictions_format(new.number_format, chain.from_iterable(results))
     patterns += [pattern] * len(results[0])
     if new.remarks and any(new.outside[at - 1] for at in shown):
         parts.append(picked(new.remarks.rows))

@@ -24,7 +24,7 @@ from xlreg.messages.wording import listed
 from xlreg.report.sheets import styles
 from xlreg.report.sheets.description import Place, Printing, Style
 from xlreg.report.sheets.new_rows import REMARK, NewRowColumns, StyledColumn
-from xlreg.report.sheets.panel import Panel
+from xlreg.report.sheets.panel import Panel, chart_rows
 from xlreg.report.sheets.summary import column_formats
 from xlreg.report.sheets.tree_drawing import WIDTH, Drawing
 
@@ -37,6 +37,7 @@ MOST_GROUPS = 16
 # So few leave room for the small charts.
 FEW_NEW_ROWS = 3
 TABLE_COLUMNS, COLUMN_WIDTH = 7, 14.5
+IN_POINTS = "A change is in percentage points of the predicted chance."
 
 
 def _wrapped(text: str, letters: int = LETTERS) -> list[str]:
@@ -69,6 +70,12 @@ def _figures(table: Cells, formats: Sequence[str | None]) -> list[StyledColumn]:
         for column, pattern in zip(table.columns()[:TABLE_COLUMNS], formats, strict=False)
         if not is_all_gaps([cell for (cell,) in column.rows])
     ]
+
+
+def effects_format(charts: FitCharts, effects: Cells) -> str | None:
+    """The number format of the changes and their bounds."""
+    figures = (cell for row in effects.rows for cell in row[CHANGE : HIGH + 1])
+    return (styles.chances_format if charts.effects_are_chances else styles.figures_format)(figures)
 
 
 class FirstPage:
@@ -125,7 +132,7 @@ class FirstPage:
             if own:
                 width = (PIXELS + 8) // len(own) - 8
                 self.panel.charts(self.row, 1, own, width, height)
-                self.row += height // 20 + 1
+                self.row += chart_rows(height)
 
     def add_at_risk(self, table: Cells) -> None:
         self._remark(AT_RISK_TITLE, styles.SUBTITLE)
@@ -189,11 +196,15 @@ class FirstPage:
     def _add_leading(self, table: SummaryTable, place: Place) -> None:
         cells, count = self._placed(table, place), len(table.rows) - 1
         columns = _figures(cells.part(slice(1 + MOST_GROUPS)), column_formats(table))
-        if _heading(columns[-1]) == "Remark":
+        has_remarks = table.rows[0][-1] == "Remark" and (
+            self.panel.is_live or any(row[-1] for row in table.rows[1 : 1 + MOST_GROUPS])
+        )
+        if has_room := _heading(columns[-1]) == "Remark":
             remarks = columns.pop().cells
-            is_shown = self.panel.is_live or any(map(any, remarks.rows[1:]))
-            columns += [StyledColumn(remarks, REMARK)] * is_shown
+            columns += [StyledColumn(remarks, REMARK)] * has_remarks
         self._add_table(columns)
+        if has_remarks and not has_room:
+            self._remark(f"The column Remark has no room here. Read it on the sheet {place.sheet}.")
         if count > MOST_GROUPS:
             self._remark(
                 f"These are the first {MOST_GROUPS}. The sheet {place.sheet} has all {count:,}."
@@ -235,15 +246,14 @@ class FirstPage:
 
     def _add_means(self, means: Cells, are_chances: bool) -> None:
         figures = (cell for row in means.rows for cell in row[MEAN:OTHER_LEVEL])
-        pattern = "0.0%" if are_chances else styles.figures_format(figures)
+        pattern = (styles.chances_format if are_chances else styles.figures_format)(figures)
         columns = _figures(means, [None, None, *[pattern] * 4, None])
         if len(means.rows[0]) > OTHER_LEVEL:
             columns.insert(0, columns.pop())
         self._add_table(columns)
 
     def _add_effects(self, charts: FitCharts, effects: Cells, rows: int) -> None:
-        figures = (cell for row in effects.rows for cell in row[CHANGE : HIGH + 1])
-        pattern = "0.0%" if charts.effects_are_chances else styles.figures_format(figures)
+        pattern = effects_format(charts, effects)
         ends = [cell for row in effects.rows for cell in row[1:CHANGE]]
         are_short = all(len(repr(cell)) < 9 for cell in ends if isinstance(cell, float))
         plain = None if are_short else styles.values_format(ends)
@@ -255,12 +265,12 @@ class FirstPage:
         self._remark(f"{charts.effects_title}{each}{largest}", styles.SUBTITLE)
         columns = _figures(effects, [None, plain, plain, *[pattern] * 3, None])
         if charts.has_classes:
-            # The class tells one column's rows apart, so it is read first. No verdict fits.
+            # The class tells one column's rows apart, so it comes first. The verdict has no room.
             columns.insert(1, columns.pop())
         self._add_table(columns)
         self._remark(USUAL_RANGE)
         if charts.effects_are_chances:
-            self._remark("A change is in percentage points of the predicted chance.")
+            self._remark(IN_POINTS)
 
     def close(self, notes: Sequence[str]) -> None:
         self.row += 1

@@ -53,21 +53,21 @@ def column_format(cells: Iterable[Cell]) -> str | None:
     numbers = [cell for cell in cells if isinstance(cell, float)]
     if all(number.is_integer() for number in numbers):
         return None
-    return range_format(min(numbers), max(numbers))
+    return _range_format(min(numbers), max(numbers))
 
 
 def figures_format(cells: Iterable[Cell]) -> str | None:
-    """One format for a column of results, which shows four digits of most and three of each."""
+    """One format for a column of results, which shows four digits of most and two of each."""
     sizes = sorted(abs(cell) for cell in cells if isinstance(cell, float))
     if all(size.is_integer() and size < 1e4 for size in sizes):
         return None
     sizes = [size for size in sizes if size]
     decimals = max(decimals_for(sizes[len(sizes) // 2], 4), decimals_for(sizes[0], 3), 0)
     decimals = 0 if all(size.is_integer() for size in sizes) else decimals
-    room = WIDEST_NUMBER - len(f"-{sizes[-1]:,.0f}.")
+    room = min(WIDEST_NUMBER - len(f"-{sizes[-1]:,.0f}."), 8)
     if room < max(decimals_for(sizes[0], 2), -1) or decimals_for(sizes[-1], 1) > 5:
         return SCIENTIFIC
-    return f"#,##0.{'0' * min(decimals, room, 8)}".removesuffix(".")
+    return f"#,##0.{'0' * min(decimals, room)}".removesuffix(".")
 
 
 def values_format(cells: Iterable[Cell]) -> str | None:
@@ -78,6 +78,17 @@ def values_format(cells: Iterable[Cell]) -> str | None:
     return figures_format([*numbers, high - low] if size > high - low > 1e-9 * size else numbers)
 
 
+def chances_format(cells: Iterable[Cell]) -> str:
+    """Percentages, with decimals enough for the chances of a rare event."""
+    largest = max((abs(cell) for cell in cells if isinstance(cell, float)), default=0)
+    return f"0.{'0' * min(max(decimals_for(100 * largest, 2), 1), 6)}%"
+
+
+def predictions_format(given: str | None, cells: Iterable[Cell]) -> str | None:
+    """The format for results of new rows, where `given` is the one that their kind asks for."""
+    return chances_format(cells) if given and given.endswith("%") else given or values_format(cells)
+
+
 def recovery_formats(rows: Grid) -> list[str | None]:
     """For REG_CALIBRATION's table of standards. Its last two columns are percentages."""
     amounts, *others = list(zip(*rows, strict=True))[:-2]
@@ -86,7 +97,7 @@ def recovery_formats(rows: Grid) -> list[str | None]:
     return [first, *map(figures_format, others), "0.0", "0.0"]
 
 
-def range_format(low: float, high: float) -> str:
+def _range_format(low: float, high: float) -> str:
     """A format that shows about four digits of the distance from low to high."""
     size, span = max(-low, high), high - low
     if not 1e-4 <= size < 1e9:
