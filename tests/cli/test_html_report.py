@@ -125,6 +125,13 @@ def test_the_chances_of_a_rare_event_are_not_shown_as_0():
     Path("new.csv").write_text("x\n0\n2\n")
     content = reported("--model", "logit", "--weights", "n", "--predict", "new.csv")
     assert [row[1] for row in content["predictions"]["rows"]] == ["0.010%", "0.040%"]
+    assert "the chance is 0.010% at 0 and 0.040% at 2" in str(content["findings"])
+
+
+def test_printed_means_that_are_large_and_close_differ():
+    save("aaabbb", [100_000 + each for each in (0.13, 0.14, 0.135, 0.24, 0.25, 0.245)])
+    lines = run(*FIT).stdout.partition("Rows        Mean")[2].splitlines()[1:3]
+    assert [line.split()[2] for line in lines] == ["100000.135", "100000.245"]
 
 
 def test_it_says_when_it_holds_only_the_first_predictions():

@@ -13,7 +13,7 @@ from xlreg.data.design.design import Design
 from xlreg.fits.classes import confusion_of
 from xlreg.fits.fit import Fit
 from xlreg.formula.cells import NUM, Cell
-from xlreg.messages.rounding import percent, with_bounds
+from xlreg.messages.rounding import percent, percents, with_bounds
 from xlreg.messages.wording import listed, plain_name
 from xlreg.models.arrays import Floats
 
@@ -66,7 +66,7 @@ def shift_sentence(by_class: Sequence[Effect], wording: Wording) -> str:
     for verb, sign in (("rises", 100), ("falls", -100)):
         most = max(clear, key=lambda each: sign * each.change.value)
         if sign * most.change.value > 0:
-            before, after = percent(most.before), percent(most.before + most.change.value)
+            before, after = percents(most.before, most.before + most.change.value)
             size, bounds = with_bounds(*most.change.times(sign))
             by = f", by {size} points{bounds}" if bounds else ""
             texts.append(f"{plain_name(label(most.outcome))} {verb} from {before} to {after}{by}")

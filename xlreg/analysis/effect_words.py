@@ -13,7 +13,7 @@ from xlreg.dates import FIRST_YEAR, LAST_YEAR
 from xlreg.fits.capabilities import Scale
 from xlreg.fits.descriptions import Interval
 from xlreg.formula.cells import Cell
-from xlreg.messages.rounding import about, brief, decimals_for, percent, with_bounds
+from xlreg.messages.rounding import about, brief, decimals_for, percent, percents, with_bounds
 from xlreg.messages.wording import plain_name
 from xlreg.models.predictors import Predictor
 
@@ -92,7 +92,7 @@ class Wording:
         if self.scale == "hazard":
             return f"{text}: a hazard ratio of {_ratio(effect.in_link.times(share))}."
         if self.scale == "odds" and math.isfinite(effect.change.value):
-            before, after = map(percent, (effect.before, effect.before + effect.change.value))
+            before, after = percents(effect.before, effect.before + effect.change.value)
             if effect.shape in ("levels", "season"):
                 return f"{text}: a chance of {after} against {before}."
             return f"{text}: the chance is {before} at {start} and {after} at {end}."

@@ -29,7 +29,7 @@ from xlreg.fits.fit import Fit
 from xlreg.fits.grouped import Grouped, forecasts_of, groups_of, one_group, survival_of
 from xlreg.fits.rules import condition_words
 from xlreg.messages.notes import Note, Where
-from xlreg.messages.rounding import about, percent, with_bounds
+from xlreg.messages.rounding import about, percents, with_bounds
 from xlreg.messages.wording import counted, either, listed, plain_name
 from xlreg.models.arrays import Floats
 from xlreg.models.tree import Branch, Tree
@@ -165,7 +165,7 @@ def _on_tree(fit: Fit[Any], tree: Tree, links: Links) -> list[str | Note]:
     means = [
         float(np.average(design.y[at], weights=design.row_weights[at])) for at in (left, ~left)
     ]
-    ours, others = (percent(each) if design.binary_labels else about(each, 3) for each in means)
+    ours, others = percents(*means) if design.binary_labels else (about(each, 3) for each in means)
     subject = (
         f"the share with {wording.outcome} is"
         if design.binary_labels

@@ -6,7 +6,7 @@ import click
 def _known_encoding(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
     try:
         b" ".decode(name or "ascii", errors="replace")
-    except LookupError:
+    except (LookupError, UnicodeError):
         raise click.BadParameter(f"{name} is not known. Try utf-8, cp1252 or cp932.") from None
     return name
 

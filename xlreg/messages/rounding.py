@@ -55,3 +55,11 @@ def percent(share: float) -> str:
     if share < 0.001 or share > 0.999:
         return "under 0.1%" if share < 0.5 else "over 99.9%"
     return f"{share:.0%}" if 0.095 < share < 0.99 else f"{share:.1%}"
+
+
+def percents(first: float, second: float) -> tuple[str, str]:
+    """Two shares that a sentence compares. They get more digits where they would read alike."""
+    if percent(first) != percent(second) or abs(second - first) < 1e-6:
+        return percent(first), percent(second)
+    decimals = decimals_for(100 * (second - first), 2)
+    return f"{first:.{decimals}%}", f"{second:.{decimals}%}"

@@ -1,6 +1,7 @@
 """What `xlreg fit` prints for people."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import click
 
@@ -9,7 +10,9 @@ from xlreg.data.cells.levels import label
 from xlreg.dates import shown
 from xlreg.document.predictions import NewTable, Predictions
 from xlreg.document.tables import SummaryTable
+from xlreg.fits.descriptions import FigureKind
 from xlreg.formula.cells import Cell, Grid
+from xlreg.messages.rounding import decimals_for
 
 
 def print_summary(findings: Sequence[str], tables: Sequence[SummaryTable]) -> None:
@@ -27,19 +30,23 @@ def print_summary(findings: Sequence[str], tables: Sequence[SummaryTable]) -> No
 
 
 def _rounded_rows(table: SummaryTable) -> Grid:
-    """A column of text is left as it is, since a group's name may be a number."""
-    names = [at for at, kind in enumerate(table.column_kinds) if kind == "text"]
-    return [
-        [cell if at in names else _rounded(cell) for at, cell in enumerate(row)]
-        for row in table.rows
-    ]
+    rows: Grid = []
+    # A list of statistics has a heading over its first column only.
+    plain: FigureKind = "number"
+    for row in table.rows:
+        cells = list(zip_longest(row, table.column_kinds[: len(row)], fillvalue=plain))
+        bounds = [cell for cell, kind in cells if kind == "bound" and isinstance(cell, float)]
+        decimals = max(decimals_for(max(bounds) - min(bounds), 2), 0) if bounds else 0
+        rows.append([_rounded(cell, kind, decimals) for cell, kind in cells])
+    return rows
 
 
-def _rounded(cell: Cell) -> Cell:
-    """The cell to six digits, which are enough to read. The equation and the JSON have more."""
-    if not isinstance(cell, float):
+def _rounded(cell: Cell, kind: FigureKind, decimals: int) -> Cell:
+    """The cell to six digits. An estimate keeps the `decimals` that tell its bounds apart."""
+    # A group's name may be a number.
+    if kind == "text" or not isinstance(cell, float):
         return cell
-    return float(f"{cell:.6g}" if abs(cell) < 1e5 else f"{cell:.0f}")
+    return round(cell, max(decimals_for(cell, 6), decimals if kind in ("estimate", "bound") else 0))
 
 
 def print_predictions(predictions: Predictions, new: NewTable) -> None:
