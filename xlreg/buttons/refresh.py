@@ -135,7 +135,7 @@ def _table_now(host: Host, saved: SavedReport) -> SheetRange:
         ends.append(Box.sized(top - 1, left - 1))
     end = reduce(Box.span, ends)
     if old.along_rows:
-        *others, last = table.areas
+        *others, last = sorted(table.areas)
         return replace(table, areas=(*others, last._replace(right=end.right)))
     return replace(table, areas=tuple(each._replace(bottom=end.bottom) for each in table.areas))
 
