@@ -45,3 +45,16 @@ def test_a_selection_over_filtered_rows_is_fitted_whole(office, document):
     cells = cells_of(document.Sheets[1])
     assert_is_the_line_of_y_on_a(cells)
     assert "6 hidden" in str(cells)
+
+
+def test_hiding_a_column_that_was_selected_by_itself_hides_no_rows(office, document):
+    sheet = document.Sheets[0]
+    areas = document.createInstance("com.sun.star.sheet.SheetCellRanges")
+    areas.addRangeAddresses([sheet[each].RangeAddress for each in ("A1:B13", "D1:D13")], False)
+    document.CurrentController.select(areas)
+    office.press(document, "Linear", "y")
+    sheet.Columns[3].IsVisible = False
+    assert "Refreshed" in office.press(document, "Refresh")
+    said = str(cells_of(document.Sheets[1]))
+    assert "Left out column D" in said
+    assert "hidden or filtered row" not in said

@@ -107,6 +107,7 @@ def test_a_report_saved_as_xlsx_still_refreshes_and_gives_a_copy_of_values(
     assert first_rows(document) == {OUT_OF_DATE}
     assert "Refreshed" in office.press(document, "Refresh")
     assert (slope_shown(document), first_rows(document)) == (slope(SALES[:17]), {""})
+    assert document.Sheets["Linear"].Charts.Count == 3
 
     assert "needs no add-in" in office.press(document, "Copy as values")
     (copy,) = (each for each in office.desktop.Components if each != document)
@@ -149,3 +150,29 @@ def test_a_column_of_predictions_is_left_out(office):
     office.press(document, "Linear", "sales; values", on="A1")
     assert slope_shown(document) == slope(SALES)
     assert "own predictions" in str(rows(document.Sheets["Linear"]))
+
+
+def test_a_copy_of_one_of_its_charts_outlasts_every_refresh(office, report):
+    sheet, view = report.Sheets["Linear"], report.CurrentController
+    view.select(sheet.DrawPage[0])
+    copied = view.getTransferable()
+    view.select(sheet["T70"])
+    view.insertTransferable(copied)
+    *_, copy = sheet.DrawPage
+    for _ in range(2):
+        assert "Refreshed" in office.press(report, "Refresh", on="A1")
+        assert (sheet.DrawPage.Count, sheet.DrawPage[0]) == (4, copy)
+
+
+def test_of_several_selected_sheets_the_one_in_view_is_fitted(office):
+    document = office.open()
+    document.Sheets.insertNewByName("This year", 1)
+    fill(document.Sheets[0], [HEADER, *SALES[:11]])
+    fill(document.Sheets[1], [HEADER, *SALES[11:]])
+    view = document.CurrentController
+    view.setActiveSheet(document.Sheets[1])
+    view.select(document.Sheets[1]["A1:D12"])
+    dispatch = office.create("com.sun.star.frame.DispatchHelper").executeDispatch
+    dispatch(view.Frame, ".uno:TableSelectAll", "", 0, ())
+    office.press(document, "Linear", "sales")
+    assert slope_shown(document) == slope(SALES[11:])

@@ -216,3 +216,22 @@ def test_predictions_beside_the_table_are_no_x(user, is_pasted):
     assert user.com.questions[0][1] == "salary"
     assert has_line(user, STAFF)
     assert str(user.rows("Linear")).count("own predictions") == 3
+
+
+def test_a_copy_of_one_of_its_charts_outlasts_every_refresh(user):
+    add(user)
+    drawn = len(user.charts("Linear"))
+    copy = user.application.Worksheets("Linear").ChartObjects().Add(0, 0, 9, 9)
+    copy.Name = user.com.charts["Linear"][0].Name
+    for _ in range(2):
+        assert "Refreshed" in user.press("refresh")
+        assert (len(user.charts("Linear")), user.com.charts["Linear"][0]) == (drawn + 1, copy)
+
+
+def test_areas_of_a_table_along_rows_may_be_selected_in_any_order(user):
+    user.excel.fill("A11", [list(each) for each in zip(HEADER, *STAFF, strict=True)][1:])
+    user.press("linear", "salary; values", on="E11:G12,A11:C12")
+    fitted = [*STAFF[:2], *STAFF[3:]]
+    assert has_line(user, fitted)
+    assert "Refreshed" in user.press("refresh")
+    assert has_line(user, fitted)

@@ -12,7 +12,8 @@ from typing import Any
 from xlreg.addin.listeners import listening
 from xlreg.app.request import SheetRange
 from xlreg.buttons.host import Hidden, Host, HostError
-from xlreg.formula.addresses import Box
+from xlreg.buttons.open_sheets import NO_CELL_SELECTED, NUMBERED_CHART, OWN_CHART
+from xlreg.formula.addresses import LAST_COLUMN, Box
 from xlreg.formula.cells import Cell, Grid
 from xlreg.formula.tokens import TEXT, calls_add_in, renamed_calls
 from xlreg.functions.function import FunctionCall
@@ -22,7 +23,6 @@ from xlreg.libreoffice.menu import MENU
 from xlreg.libreoffice.wire import read_rows, sent_place
 from xlreg.report import Report, write_report
 from xlreg.report.sheets.description import (
-    CHART_NAME,
     Formulas,
     Place,
     Renewal,
@@ -76,7 +76,10 @@ class Calc(Host):
         return [whole] if _rows_outside(whole.box, boxes) <= self.hidden(whole).rows else areas
 
     def hidden(self, place: Place) -> Hidden:
-        boxes = [_place(each).box for each in self.calc("visible", _sent(place))]
+        # Where all the place's columns are hidden, only other columns can tell which rows are.
+        across = Place(place.sheet, place.box._replace(left=1, right=LAST_COLUMN))
+        visible = self.calc("visible", _sent(place)) or self.calc("visible", _sent(across))
+        boxes = [_place(each).box for each in visible]
         shown = {column for box in boxes for column in range(box.left, box.right + 1)}
         columns = frozenset(range(place.box.left, place.box.right + 1)) - shown
         return Hidden(_rows_outside(place.box, boxes), columns)
@@ -128,7 +131,7 @@ class Calc(Host):
             if self.calc("is_editing"):
                 # Calc would enter the half-typed text on one of the new sheets.
                 raise HostError("Finish the cell that you are editing in Calc, and try again.")
-            self.calc("write_sheets", path, plans, formulas, CHART_NAME)
+            self.calc("write_sheets", path, plans, formulas, NUMBERED_CHART, OWN_CHART)
         return []
 
     @contextmanager
@@ -171,9 +174,11 @@ class Calc(Host):
         return [(place, text) for place, text in self.formulas("REG") if _is_unbound(text)]
 
     def selected(self) -> list[Place]:
+        """On the sheet in view. Calc repeats the selection on every sheet whose tab is selected."""
         if areas := self.calc("selected"):
-            return list(map(_place, areas))
-        raise HostError("Select a cell first. A chart or a shape is selected.")
+            sheet = self.active_sheet()
+            return [area for area in map(_place, areas) if area.sheet == sheet]
+        raise HostError(NO_CELL_SELECTED)
 
     def active_formula(self) -> tuple[Place, str]:
         """Of the first selected cell. As everywhere here, an array formula is in braces."""

@@ -1,5 +1,6 @@
 """Writes a described report into the open workbook, on new sheets or in place of an old one."""
 
+import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -9,14 +10,20 @@ import xlwings
 
 from xlreg.buttons.failures import log_failure
 from xlreg.buttons.host import HostError
-from xlreg.buttons.open_sheets import NO_NEW_SHEET, as_typed, lack_remarks, protected_sheet
+from xlreg.buttons.open_sheets import (
+    NO_NEW_SHEET,
+    NUMBERED_CHART,
+    OWN_CHART,
+    as_typed,
+    lack_remarks,
+    protected_sheet,
+)
 from xlreg.excel.live.charts import add_chart
 from xlreg.excel.live.driver import ExcelDriver, cells, succeeds
 from xlreg.excel.live.formats import Formatter
 from xlreg.formula.addresses import Box
 from xlreg.formula.cells import CellError
 from xlreg.report.sheets.description import (
-    CHART_NAME,
     Content,
     Formulas,
     Renewal,
@@ -164,13 +171,20 @@ def _decorate(
     if old and not succeeds(_delete_charts, target):
         yield "all its charts up to date"
     for number, frame in enumerate(sheet.frames, 1):
-        if not succeeds(add_chart, driver, target, frame, f"{CHART_NAME}{number}"):
+        if not succeeds(add_chart, driver, target, frame, NUMBERED_CHART.format(number)):
             yield "all its charts"
 
 
 def _delete_charts(target: xlwings.Sheet) -> None:
     """Deletes those that xlreg drew. A user's copy of one has its name, and comes after it."""
-    first = {chart.name: chart for chart in reversed(list(target.charts))}
-    for name, chart in first.items():
-        if name.startswith(CHART_NAME):
-            chart.delete()
+    charts = list(target.charts)
+    names = [chart.name for chart in charts]
+    # From the last, since macOS finds a chart by its position.
+    for at in reversed(range(len(charts))):
+        if not re.fullmatch(OWN_CHART, names[at]):
+            continue
+        if names[at] in names[:at]:
+            # Or it would come first, and be deleted next time.
+            charts[at].name = f"Copy {at} of {names[at]}"
+        else:
+            charts[at].delete()

@@ -7,6 +7,7 @@ with `menus`. Such a sheet is imported under another name, copied from there, an
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -18,8 +19,11 @@ CONTENTS = 1 | 2 | 4 | 16
 
 
 class SheetWriter:
-    def __init__(self, source: Any, target: Any, plans: list[Any], chart_name: str) -> None:
-        self.source, self.target, self.plans, self.chart_name = source, target, plans, chart_name
+    def __init__(
+        self, source: Any, target: Any, plans: list[Any], chart_name: str, own_chart: str
+    ) -> None:
+        self.source, self.target, self.plans = source, target, plans
+        self.chart_name, self.own_chart = chart_name, own_chart
         self.sheets = target.Sheets
         self.imported: dict[str, Any] = {}
 
@@ -35,7 +39,7 @@ class SheetWriter:
             for name, sheet in self.imported.items():
                 tie_charts(self.source.Sheets.getByName(name), sheet, self.target)
                 for number, shape in enumerate(sheet.DrawPage, 1):
-                    shape.Name = f"{self.chart_name}{number}"
+                    shape.Name = self.chart_name.format(number)
             yield
             undoing.pop_all()
 
@@ -77,10 +81,13 @@ class SheetWriter:
             sheet.Rows.getByIndex(at - 1).Height = new.Rows.getByIndex(at - 1).Height
         for box in plan["menus"]:
             _cells(sheet, box).Validation = _cells(new, box).Validation
-        # A user's copy of a chart has its name, and comes after it.
-        first = {shape.Name: shape for shape in reversed(list(sheet.DrawPage))}
-        for name, shape in first.items():
-            if name.startswith(self.chart_name):
+        removed = set()
+        for shape in [each for each in sheet.DrawPage if re.fullmatch(self.own_chart, each.Name)]:
+            if shape.Name in removed:
+                # A copy that was made in Excel has its original's name, and comes after it.
+                shape.Name = f"Copy of {shape.Name}"
+            else:
+                removed.add(shape.Name)
                 sheet.DrawPage.remove(shape)
         for shape in list(new.DrawPage):
             new.DrawPage.remove(shape)
