@@ -120,7 +120,7 @@ def test_a_chart_has_its_place_size_and_axes(user):
 
 
 def test_a_chart_that_fails_is_removed_and_the_numbers_stay(user, monkeypatch):
-    monkeypatch.setattr(user.desktop, "tie_series", lambda *_: 1 / 0)
+    monkeypatch.setattr(user.desktop, "set_series_ranges", lambda *_: 1 / 0)
     _, remarks = write(user, NUMBERS, frames=[a_frame()] * 2)
     assert remarks == ["The sheet New has all its numbers, but not all its charts."]
     assert (user.rows("New"), user.charts("New")) == (NUMBERS.rows, [])

@@ -143,7 +143,7 @@ def test_charts_and_formats_use_only_terms_that_excel_has(mac):
     desktop.set_local_format(part, "0,0")
     desktop.set_rule_format(part, "0.0")
     desktop.add_series(chart)
-    desktop.tie_series(part, part, part)
+    desktop.set_series_ranges(part, part, part)
     desktop.dash_series(part)
     desktop.show_name(part)
     desktop.remove_legend_entry(chart, 4)

@@ -59,16 +59,16 @@ def check_against_linest(host: Host) -> list[str]:
     if not (known := calls[-1].known):
         raise HostError(f"There is no fit to check. {calls[-1].rows[0][0]}")
     fit = Assay(known).fit if known.options[SHOW] == PLATE else known.fit
-    problems = list(map(_problem, linest_forms(fit)))
+    repeats = list(map(_repeat_of, linest_forms(fit)))
     panel = Pages(is_live=True).open(free_sheet_name(host, "LINEST check"))
-    places = list(_lay_out(panel, problems, host.program))
+    places = list(_lay_out(panel, repeats, host.program))
     remarks = host.write_sheets([panel.sheet])
     outcomes = [
-        list(problem.differences(host.read(place)))
-        for problem, place in zip(problems, places, strict=True)
+        list(repeat.differences(host.read(place)))
+        for repeat, place in zip(repeats, places, strict=True)
     ]
     figures = counted(sum(map(len, outcomes)), "figure")
-    differing = [each.name for each, found in zip(problems, outcomes, strict=True) if any(found)]
+    differing = [each.name for each, found in zip(repeats, outcomes, strict=True) if any(found)]
     if not differing:
         return [f"{host.program}'s LINEST agrees with xlreg to six digits, in {figures}.", *remarks]
     return [
@@ -80,7 +80,7 @@ def check_against_linest(host: Host) -> list[str]:
     ]
 
 
-def _problem(form: LinestForm) -> LinestRepeat:
+def _repeat_of(form: LinestForm) -> LinestRepeat:
     part, x, y, weights, agreeing = form
     name = next((f"{key} {quoted(cell)}" for key, cell in part.labels.items()), "The fit")
     intercept, *slopes = part.estimates
@@ -102,7 +102,7 @@ def _problem(form: LinestForm) -> LinestRepeat:
     return LinestRepeat(name, terms, x, y, const, ours)
 
 
-def _lay_out(panel: Panel, problems: list[LinestRepeat], program: str) -> Iterator[Place]:
+def _lay_out(panel: Panel, repeats: list[LinestRepeat], program: str) -> Iterator[Place]:
     """Yields the cells of each LINEST. Its rows lie to the right, as values."""
     panel.title(
         f"xlreg against {program}'s LINEST",
@@ -110,26 +110,26 @@ def _lay_out(panel: Panel, problems: list[LinestRepeat], program: str) -> Iterat
         "times the square root of any weight.",
         "For a fit by likelihood, y is the working response. The copy does not follow your data.",
     )
-    widest = max(len(problem.terms) for problem in problems) + 1
+    widest = max(len(repeat.terms) for repeat in repeats) + 1
     panel.widths(1, [34, *[styles.NUMBER_WIDTH + 4] * (2 * widest + 1)])
     top = data_top = TOP
-    for problem in problems:
-        names: list[Cell] = [f"y ({problem.name.lower()})", *problem.terms]
+    for repeat in repeats:
+        names: list[Cell] = [f"y ({repeat.name.lower()})", *repeat.terms]
         panel.headings(data_top, widest + 3, names)
-        numbers = np.column_stack([problem.y, problem.x]).tolist()
+        numbers = np.column_stack([repeat.y, repeat.x]).tolist()
         data = panel.values(data_top + 1, widest + 3, numbers)
         x = Place(data.sheet, data.box._replace(left=data.box.left + 1))
         text = (
-            f"LINEST({panel.ref(data.column(0))},{panel.ref(x)},{str(problem.const).upper()},TRUE)"
+            f"LINEST({panel.ref(data.column(0))},{panel.ref(x)},{str(repeat.const).upper()},TRUE)"
         )
-        headings: list[Cell] = [*reversed(problem.terms), *["Intercept"] * problem.const]
-        for source, height in (("xlreg", len(problem.ours)), ("LINEST", len(_ROWS))):
-            panel.headings(top, 1, [f"{problem.name}: {source}", *headings])
+        headings: list[Cell] = [*reversed(repeat.terms), *["Intercept"] * repeat.const]
+        for source, height in (("xlreg", len(repeat.ours)), ("LINEST", len(_ROWS))):
+            panel.headings(top, 1, [f"{repeat.name}: {source}", *headings])
             panel.lines(top + 1, list(_ROWS[:height]), styles.NOTE)
             if source == "xlreg":
-                panel.values(top + 1, 2, problem.ours)
+                panel.values(top + 1, 2, repeat.ours)
             else:
-                blank: Grid = [[None] * (len(problem.terms) + 1)] * height
+                blank: Grid = [[None] * (len(repeat.terms) + 1)] * height
                 place = panel.put(top + 1, 2, Cells(blank, text))
                 panel.fade_gaps(place)
                 yield place

@@ -19,7 +19,7 @@ from xlreg.buttons.report_sheets import (
     recipe_of,
     sheet_name,
     unwritten_notes,
-    with_list,
+    with_row_predictions,
     write_new,
 )
 from xlreg.buttons.saved_report import Recipe, SavedReport, cells_after
@@ -72,7 +72,7 @@ def refresh(host: Host) -> list[str]:
 
 def copy_as_values(host: Host) -> list[str]:
     refit = _refitted(host, active_report(host))
-    result, notes = with_list(refit.recipe, refit.result)
+    result, notes = with_row_predictions(refit.recipe, refit.result)
     sheets = report_of(result, notes=notes).sheets
     host.start_workbook()
     said = (

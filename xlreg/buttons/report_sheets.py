@@ -106,7 +106,7 @@ def _as_shown(result: FitResult) -> GivenRows:
     return GivenRows(new.given.rows, None, weights, names)
 
 
-def with_list(recipe: Recipe, result: FitResult) -> tuple[FitResult, list[str]]:
+def with_row_predictions(recipe: Recipe, result: FitResult) -> tuple[FitResult, list[str]]:
     """The result with any predictions for the table's own rows, in their order, and notes."""
     request = recipe.request
     if request.compare or (result.predictions and result.predictions.kind == "Forecast"):
@@ -128,7 +128,7 @@ def lay_out(
     host: Host, recipe: Recipe, result: FitResult, name_of: Callable[[str], str]
 ) -> dict[str, Sheet]:
     """The report's sheets, by part."""
-    (result, notes), table = with_list(recipe, result), recipe.table
+    (result, notes), table = with_row_predictions(recipe, result), recipe.table
     source, where = None, f"the sheet {table.sheet}"
     if not recipe.live:
         notes.append(f"These values are from {where}. They change only when you press Refresh.")

@@ -12,7 +12,7 @@ from xlreg.addin.diagnosis import Finding, Status, judged
 from xlreg.addin.errors import AddinError
 from xlreg.excel.build import build
 from xlreg.excel.install import installed_path
-from xlreg.excel.launch import PYTHON_LOG, Launch, dll_name, this_python
+from xlreg.excel.launch import PYTHON_LOG, Launch, dll_name, is_store_python, this_python
 from xlreg.excel.sideloading import clash
 from xlreg.excel.trial import calculate_in_excel, com_cache
 from xlreg.excel.trust import trust_center
@@ -57,7 +57,7 @@ def _surroundings() -> Iterator[Finding]:
         "install Office from your Microsoft account's page.",
     )
     yield judged(
-        "WindowsApps" not in Path(sys.base_prefix).parts,
+        not is_store_python(),
         "Python is not the Microsoft Store edition.",
         "Python is the Microsoft Store edition, which Excel cannot reach. Install Python from "
         "python.org, and install xlreg with that.",

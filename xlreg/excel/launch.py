@@ -75,6 +75,11 @@ def log_folder() -> Path:
     return Path(os.environ.get("LOCALAPPDATA") or Path.home()) / "xlreg"
 
 
+def is_store_python() -> bool:
+    """Whether this Python is the Microsoft Store edition, which Windows keeps apart from Excel."""
+    return "WindowsApps" in Path(sys.base_prefix).parts
+
+
 def dll_name() -> str:
     """The DLL for this process. Excel picks its own, which lies in the same folder."""
     return f"xlwings{64 if sys.maxsize > 2**32 else 32}-{metadata.version('xlwings')}.dll"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from xlreg.addin.errors import AddinError
 from xlreg.excel import install as files
-from xlreg.excel.launch import log_folder
+from xlreg.excel.launch import is_store_python, log_folder
 from xlreg.report.xlsx.addin_link import OFFICE_ID
 from xlreg.web.office.manifest import manifest
 
@@ -26,7 +26,7 @@ def is_sideloaded() -> bool:
 
 def sideload(url: str) -> bool:
     """Whether anything had to change."""
-    if "WindowsApps" in Path(sys.base_prefix).parts:
+    if is_store_python():
         raise AddinError(
             "Python is the Microsoft Store edition, whose settings Excel cannot see. Install "
             "Python from python.org, and install xlreg with that."

@@ -20,7 +20,7 @@ from xlreg.functions.function import FunctionCall
 from xlreg.libreoffice.channel import Channel
 from xlreg.libreoffice.grammar import in_calc, without_unions
 from xlreg.libreoffice.menu import MENU
-from xlreg.libreoffice.wire import read_rows, sent_place
+from xlreg.libreoffice.wire import read_rows
 from xlreg.report import Report, write_report
 from xlreg.report.sheets.description import (
     Formulas,
@@ -124,10 +124,12 @@ class Calc(Host):
             )
         for name in old:
             self._need_unlocked(name)
-        still = [replace(each, contents=list(map(as_values, each.contents))) for each in sheets]
+        values_only = [
+            replace(each, contents=list(map(as_values, each.contents))) for each in sheets
+        ]
         plans = [_plan(each, old.get(each.name)) for each in sheets]
         formulas = [each for sheet in sheets for each in _formulas(sheet)]
-        with self._in_a_file(still) as path:
+        with self._in_a_file(values_only) as path:
             if self.calc("is_editing"):
                 # Calc would enter the half-typed text on one of the new sheets.
                 raise HostError("Finish the cell that you are editing in Calc, and try again.")
@@ -159,7 +161,7 @@ class Calc(Host):
         place, text = self.active_formula()
         with listening() as calls:
             if not _is_unbound(text):
-                self.tried(place, text)
+                self.try_formula(place, text)
         return calls
 
     def fix_links(self) -> int:
@@ -191,7 +193,7 @@ class Calc(Host):
     def filled(self, place: Place) -> list[Box]:
         return [_place(each).box for each in self.calc("filled", _sent(place))]
 
-    def tried(self, place: Place, text: str) -> Cell:
+    def try_formula(self, place: Place, text: str) -> Cell:
         """What the text would give in place of the formula there."""
         self._need_unlocked(place.sheet)
         return read_rows(self.calc("try_formula", _sent(place), text))[0][0]
@@ -231,7 +233,7 @@ def _plan(sheet: Sheet, old: Renewal | None) -> dict[str, object]:
         "region": old.region,
         "columns": list(sheet.widths),
         "rows": [*sheet.heights, *(box.top for box in old.merges)],
-        "menus": [Box.sized(each.row, each.column) for each in sheet.dropdowns],
+        "dropdowns": [Box.sized(each.row, each.column) for each in sheet.dropdowns],
     }
 
 
@@ -250,7 +252,7 @@ def _formulas(sheet: Sheet) -> list[tuple[list[object], str]]:
 
 
 def _sent(place: Place) -> list[object]:
-    return sent_place(place.sheet, place.box)
+    return [place.sheet, *map(int, place.box)]
 
 
 def _place(sent: list[Any]) -> Place:

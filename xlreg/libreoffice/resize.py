@@ -41,7 +41,7 @@ def resize(host: Calc) -> list[str]:
 
 def _place_of_result(host: Calc, old: Place, formula: str) -> Place:
     with listening() as calls:
-        size = host.tried(old, f"{{=ROWS({formula})*{_BASE}+COLUMNS({formula})}}")
+        size = host.try_formula(old, f"{{=ROWS({formula})*{_BASE}+COLUMNS({formula})}}")
     if refusal := refusal_of(calls):
         raise HostError(refusal)
     if not isinstance(size, float):

@@ -1,9 +1,9 @@
-"""Cells and places as they cross between the extension and the worker."""
+"""Cells as they cross between the extension and the worker."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from xlreg.formula.addresses import LAST_COLUMN, LAST_ROW, Box
+from xlreg.formula.addresses import LAST_COLUMN, LAST_ROW
 from xlreg.formula.cells import VALUE, Cell, CellError, Grid
 from xlreg.functions.areas import Area, restore_arguments
 from xlreg.functions.function import Argument
@@ -55,7 +55,3 @@ def _sent(cell: Cell) -> object:
     if isinstance(cell, CellError):
         return [ERROR_CODES.get(cell.code, ERROR_CODES[VALUE.code])]
     return float(cell) if isinstance(cell, int | float) else cell or ""
-
-
-def sent_place(sheet: str, box: Box) -> list[object]:
-    return [sheet, *map(int, box)]

@@ -44,9 +44,9 @@ def _draw(driver: ExcelDriver, chart: xlwings.Chart, frame: Frame) -> None:
     for _ in described.series[len(chart.series) :]:
         driver.add_series(chart)
     for drawn, series in zip(chart.series, described.series, strict=True):
-        driver.tie_series(drawn, driver.range(series.x), driver.range(series.y))
+        driver.set_series_ranges(drawn, driver.range(series.x), driver.range(series.y))
         drawn.name = chart_text(series.name)
-        _give_look(driver, drawn, series)
+        _style_series(driver, drawn, series)
         if series.whiskers:
             driver.add_whiskers(drawn, *map(driver.range, series.whiskers))
     chart.title = chart_text(described.title)
@@ -70,7 +70,7 @@ def _draw(driver: ExcelDriver, chart: xlwings.Chart, frame: Frame) -> None:
                 driver.remove_legend_entry(chart, number)
 
 
-def _give_look(driver: ExcelDriver, drawn: xlwings.ChartSeries, series: Series[Place]) -> None:
+def _style_series(driver: ExcelDriver, drawn: xlwings.ChartSeries, series: Series[Place]) -> None:
     if series.look in _BARS:
         drawn.set(fill_color=series.colour)
     elif series.look == "label":

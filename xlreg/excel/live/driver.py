@@ -90,7 +90,7 @@ class ExcelDriver(ABC):
     def add_series(self, chart: xlwings.Chart) -> None: ...
 
     @abstractmethod
-    def tie_series(
+    def set_series_ranges(
         self, series: xlwings.ChartSeries, x: xlwings.Range, y: xlwings.Range
     ) -> None: ...
 

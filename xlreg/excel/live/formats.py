@@ -77,10 +77,10 @@ class Formatter:
             if style.number_format:
                 self.driver.set_rule_format(rule, style.number_format)
 
-    def offer_choices(self) -> None:
-        for menu in self.sheet.dropdowns:
-            cell = cells(self.target, Box.sized(menu.row, menu.column))
-            cell.data_validation.set_list(cells(self.target, menu.choices))
+    def add_dropdowns(self) -> None:
+        for dropdown in self.sheet.dropdowns:
+            cell = cells(self.target, Box.sized(dropdown.row, dropdown.column))
+            cell.data_validation.set_list(cells(self.target, dropdown.choices))
 
     def _set_number_format(self, target: xlwings.Range, style: Style) -> None:
         if decimals := _DECIMALS.fullmatch(style.number_format or ""):

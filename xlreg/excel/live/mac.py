@@ -83,7 +83,9 @@ class Mac(Desktop):
     def add_series(self, chart: xlwings.Chart) -> None:
         chart.api[1].make(new=k.series, at=chart.api[1].end)
 
-    def tie_series(self, series: xlwings.ChartSeries, x: xlwings.Range, y: xlwings.Range) -> None:
+    def set_series_ranges(
+        self, series: xlwings.ChartSeries, x: xlwings.Range, y: xlwings.Range
+    ) -> None:
         series.api.series_values.set(y.api)
         series.api.xvalues.set(x.api)
 

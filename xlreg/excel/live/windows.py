@@ -121,7 +121,9 @@ class Windows(Desktop):
     def add_series(self, chart: xlwings.Chart) -> None:
         chart.api[1].SeriesCollection().NewSeries()
 
-    def tie_series(self, series: xlwings.ChartSeries, x: xlwings.Range, y: xlwings.Range) -> None:
+    def set_series_ranges(
+        self, series: xlwings.ChartSeries, x: xlwings.Range, y: xlwings.Range
+    ) -> None:
         series.api.Values = y.api
         series.api.XValues = x.api
 

@@ -162,7 +162,7 @@ def _decorate(
     if sheet.is_hidden:
         return
     formatter = Formatter(driver, target, sheet)
-    steps = [formatter.lay_out, formatter.style, formatter.highlight, formatter.offer_choices]
+    steps = [formatter.lay_out, formatter.style, formatter.highlight, formatter.add_dropdowns]
     steps = [partial(_show, target), *([partial(formatter.clear, old)] if old else []), *steps]
     for step in (*steps, formatter.freeze):
         if not succeeds(step):

@@ -12,7 +12,7 @@ _PAGE = (
 )
 
 
-def set_styles_apart(source: Any, target: Any) -> None:
+def rename_styles(source: Any, target: Any) -> None:
     """Every .xlsx file's conditional styles get the same names, and the target's own would win."""
     theirs, ours = (each.StyleFamilies.getByName("CellStyles") for each in (target, source))
     free = (name for name in map("xlreg {}".format, count(1)) if not theirs.hasByName(name))
@@ -20,7 +20,7 @@ def set_styles_apart(source: Any, target: Any) -> None:
         style.Name = next(free)
 
 
-def tie_charts(source: Any, target: Any, document: Any) -> None:
+def relink_charts(source: Any, target: Any, document: Any) -> None:
     """A copied chart whose cells are on another sheet is left with a table of its own."""
     for old, new in zip(source.Charts, target.Charts):
         provider = document.createInstance("com.sun.star.chart2.data.DataProvider")
@@ -30,9 +30,9 @@ def tie_charts(source: Any, target: Any, document: Any) -> None:
             scale = ours.ScaleData
             scale.Categories = theirs.ScaleData.Categories and scale.Categories
             ours.ScaleData = scale
-        for tied, loose in zip(_sequences(old), _sequences(new)):
-            loose.Values = _same_cells(provider, tied.Values)
-            loose.Label = tied.Label and _same_cells(provider, tied.Label)
+        for original, copy in zip(_sequences(old), _sequences(new)):
+            copy.Values = _same_cells(provider, original.Values)
+            copy.Label = original.Label and _same_cells(provider, original.Label)
 
 
 def _same_cells(provider: Any, sequence: Any) -> Any:

@@ -92,8 +92,7 @@ class Window(Document):
             return self.read(corner)
         finally:
             # Undo is exact, where the text has lost such things as a reference to a table.
-            if history.isUndoPossible() and history.getCurrentUndoActionTitle() == title:
-                history.undo()
+            if self._undo(title):
                 history.clearRedo()
             else:
                 self._enter(place, own)
@@ -140,14 +139,20 @@ class Window(Document):
 
     @contextmanager
     def _undone_on_failure(self) -> Iterator[None]:
-        history, title = self.model.UndoManager, "Write a report"
+        title = "Write a report"
         try:
             with self._one_step(title):
                 yield
         except Exception:
-            if history.isUndoPossible() and history.getCurrentUndoActionTitle() == title:
-                history.undo()
+            self._undo(title)
             raise
+
+    def _undo(self, title: str) -> bool:
+        """Undoes the last step if it has this title, and returns whether it did."""
+        history = self.model.UndoManager
+        if is_last := history.isUndoPossible() and history.getCurrentUndoActionTitle() == title:
+            history.undo()
+        return bool(is_last)
 
     def active_sheet(self) -> str:
         return str(self.model.CurrentController.ActiveSheet.Name)
@@ -171,7 +176,7 @@ class Window(Document):
 
     @contextmanager
     def _one_step(self, title: str) -> Iterator[None]:
-        """For Undo, and with the screen at rest."""
+        """Makes the changes one step for Undo, and does not redraw the screen meanwhile."""
         with ExitStack() as ending:
             self.model.UndoManager.enterUndoContext(title)
             ending.callback(self.model.UndoManager.leaveUndoContext)

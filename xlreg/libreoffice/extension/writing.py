@@ -2,7 +2,7 @@
 
 A sheet's plan has its `name` and `is_hidden`. To write it in place, the plan also has the boxes of
 the `old` cells and `merges`, the `region` to cover, the `columns` and `rows` to size, and the cells
-with `menus`. Such a sheet is imported under another name, copied from there, and removed.
+with `dropdowns`. Such a sheet is imported under another name, copied from there, and removed.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from .copying import copy_page_set_up, keep_charts_on_their_rows, set_styles_apart, tie_charts
+from .copying import copy_page_set_up, keep_charts_on_their_rows, relink_charts, rename_styles
 
 # Of com.sun.star.sheet.CellFlags: numbers, dates, text and formulas.
 CONTENTS = 1 | 2 | 4 | 16
@@ -30,14 +30,14 @@ class SheetWriter:
     @contextmanager
     def staged(self) -> Iterator[None]:
         """Imports every sheet, and removes them all again on a failure."""
-        set_styles_apart(self.source, self.target)
+        rename_styles(self.source, self.target)
         with ExitStack() as undoing:
             for plan in self.plans:
                 at = self.sheets.importSheet(self.source, plan["name"], self.sheets.Count)
                 self.imported[plan["name"]] = self.sheets.getByIndex(at)
                 undoing.callback(self.sheets.removeByName, self.sheets.getByIndex(at).Name)
             for name, sheet in self.imported.items():
-                tie_charts(self.source.Sheets.getByName(name), sheet, self.target)
+                relink_charts(self.source.Sheets.getByName(name), sheet, self.target)
                 for number, shape in enumerate(sheet.DrawPage, 1):
                     shape.Name = self.chart_name.format(number)
             yield
@@ -79,7 +79,7 @@ class SheetWriter:
             sheet.Columns.getByIndex(at - 1).Width = new.Columns.getByIndex(at - 1).Width
         for at in plan["rows"]:
             sheet.Rows.getByIndex(at - 1).Height = new.Rows.getByIndex(at - 1).Height
-        for box in plan["menus"]:
+        for box in plan["dropdowns"]:
             _cells(sheet, box).Validation = _cells(new, box).Validation
         removed = set()
         for shape in [each for each in sheet.DrawPage if re.fullmatch(self.own_chart, each.Name)]:
