@@ -12,17 +12,17 @@ from typing import Any
 from xlreg.addin.listeners import listening
 from xlreg.app.request import SheetRange
 from xlreg.buttons.host import Hidden, Host, HostError
-from xlreg.formula.addresses import Box
+from xlreg.buttons.open_sheets import NO_CELL_SELECTED, NUMBERED_CHART, OWN_CHART
+from xlreg.formula.addresses import LAST_COLUMN, Box
 from xlreg.formula.cells import Cell, Grid
 from xlreg.formula.tokens import TEXT, calls_add_in, renamed_calls
 from xlreg.functions.function import FunctionCall
 from xlreg.libreoffice.channel import Channel
 from xlreg.libreoffice.grammar import in_calc, without_unions
 from xlreg.libreoffice.menu import MENU
-from xlreg.libreoffice.wire import read_rows, sent_place
+from xlreg.libreoffice.wire import read_rows
 from xlreg.report import Report, write_report
 from xlreg.report.sheets.description import (
-    CHART_NAME,
     Formulas,
     Place,
     Renewal,
@@ -76,7 +76,10 @@ class Calc(Host):
         return [whole] if _rows_outside(whole.box, boxes) <= self.hidden(whole).rows else areas
 
     def hidden(self, place: Place) -> Hidden:
-        boxes = [_place(each).box for each in self.calc("visible", _sent(place))]
+        # Where all the place's columns are hidden, only other columns can tell which rows are.
+        across = Place(place.sheet, place.box._replace(left=1, right=LAST_COLUMN))
+        visible = self.calc("visible", _sent(place)) or self.calc("visible", _sent(across))
+        boxes = [_place(each).box for each in visible]
         shown = {column for box in boxes for column in range(box.left, box.right + 1)}
         columns = frozenset(range(place.box.left, place.box.right + 1)) - shown
         return Hidden(_rows_outside(place.box, boxes), columns)
@@ -121,14 +124,16 @@ class Calc(Host):
             )
         for name in old:
             self._need_unlocked(name)
-        still = [replace(each, contents=list(map(as_values, each.contents))) for each in sheets]
+        values_only = [
+            replace(each, contents=list(map(as_values, each.contents))) for each in sheets
+        ]
         plans = [_plan(each, old.get(each.name)) for each in sheets]
         formulas = [each for sheet in sheets for each in _formulas(sheet)]
-        with self._in_a_file(still) as path:
+        with self._in_a_file(values_only) as path:
             if self.calc("is_editing"):
                 # Calc would enter the half-typed text on one of the new sheets.
                 raise HostError("Finish the cell that you are editing in Calc, and try again.")
-            self.calc("write_sheets", path, plans, formulas, CHART_NAME)
+            self.calc("write_sheets", path, plans, formulas, NUMBERED_CHART, OWN_CHART)
         return []
 
     @contextmanager
@@ -156,7 +161,7 @@ class Calc(Host):
         place, text = self.active_formula()
         with listening() as calls:
             if not _is_unbound(text):
-                self.tried(place, text)
+                self.try_formula(place, text)
         return calls
 
     def fix_links(self) -> int:
@@ -171,9 +176,11 @@ class Calc(Host):
         return [(place, text) for place, text in self.formulas("REG") if _is_unbound(text)]
 
     def selected(self) -> list[Place]:
+        """On the sheet in view. Calc repeats the selection on every sheet whose tab is selected."""
         if areas := self.calc("selected"):
-            return list(map(_place, areas))
-        raise HostError("Select a cell first. A chart or a shape is selected.")
+            sheet = self.active_sheet()
+            return [area for area in map(_place, areas) if area.sheet == sheet]
+        raise HostError(NO_CELL_SELECTED)
 
     def active_formula(self) -> tuple[Place, str]:
         """Of the first selected cell. As everywhere here, an array formula is in braces."""
@@ -186,7 +193,7 @@ class Calc(Host):
     def filled(self, place: Place) -> list[Box]:
         return [_place(each).box for each in self.calc("filled", _sent(place))]
 
-    def tried(self, place: Place, text: str) -> Cell:
+    def try_formula(self, place: Place, text: str) -> Cell:
         """What the text would give in place of the formula there."""
         self._need_unlocked(place.sheet)
         return read_rows(self.calc("try_formula", _sent(place), text))[0][0]
@@ -226,7 +233,7 @@ def _plan(sheet: Sheet, old: Renewal | None) -> dict[str, object]:
         "region": old.region,
         "columns": list(sheet.widths),
         "rows": [*sheet.heights, *(box.top for box in old.merges)],
-        "menus": [Box.sized(each.row, each.column) for each in sheet.dropdowns],
+        "dropdowns": [Box.sized(each.row, each.column) for each in sheet.dropdowns],
     }
 
 
@@ -245,7 +252,7 @@ def _formulas(sheet: Sheet) -> list[tuple[list[object], str]]:
 
 
 def _sent(place: Place) -> list[object]:
-    return sent_place(place.sheet, place.box)
+    return [place.sheet, *map(int, place.box)]
 
 
 def _place(sent: list[Any]) -> Place:
