@@ -235,3 +235,11 @@ def test_areas_of_a_table_along_rows_may_be_selected_in_any_order(user):
     assert has_line(user, fitted)
     assert "Refreshed" in user.press("refresh")
     assert has_line(user, fitted)
+
+
+def test_a_chart_that_is_copied_to_another_sheet_of_the_report_stays(user):
+    add(user)
+    copy = user.application.Worksheets("Linear Coefficients").ChartObjects().Add(0, 0, 9, 9)
+    copy.Name = user.com.charts["Linear"][0].Name
+    assert "Refreshed" in user.press("refresh")
+    assert copy in user.com.charts["Linear Coefficients"]

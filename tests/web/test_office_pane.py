@@ -90,6 +90,8 @@ def test_a_live_report_is_added_and_refreshed_around_the_users_cells(excel, axe)
     book[DATA].fill("A16", shops(LATER))
     book["Linear"].fill("Z3", [["=my note"]])
     book["Linear"].Charts.Add("Pie", book[DATA].GetRange("A2:A4"), "Columns").Name = "Mine"
+    copy = book["Linear"].Charts.Add("Pie", book[DATA].GetRange("A2:A4"), "Columns")
+    copy.Name = charts[0].Name
     book.Calculate()
     before, count = contents(book), len(charts)
     book.refusals.append("Write Linear Coefficients")
@@ -101,6 +103,8 @@ def test_a_live_report_is_added_and_refreshed_around_the_users_cells(excel, axe)
     assert written_slopes(book["Linear Coefficients"].rows(), 3) == expected
     assert book["Linear"].constants[3, 26] == "=my note"
     assert (charts[0].Name, len(charts), book.names) == ("Mine", count, list(before))
+    assert "Refreshed" in press(excel, "refresh")
+    assert (charts[1], len(charts)) == (copy, count)
 
 
 def test_blanks_text_and_dates_from_1904_keep_their_meaning(excel):
@@ -124,7 +128,7 @@ def test_blanks_text_and_dates_from_1904_keep_their_meaning(excel):
     kept = [(at, each) for at, each in enumerate(y) if type(each) is float]
     slope = np.polyfit(*np.array(kept).T, 1)[0]
     assert written_slopes(book["Linear Coefficients"].rows(), 1) == [pytest.approx(slope)]
-    assert book["Linear"].Charts.items[0].Name == "xlreg chart 2"
+    assert book["Linear"].Charts.items[0].Name == "xlreg chart (2)"
     sheets = [each for each in book.Worksheets.items[1:] if each.Name != "Linear Saved"]
     cells = [cell for each in sheets for cell in each.constants.values()]
     assert "=1+1" in cells and not any("=1+1" in each.formulas.values() for each in sheets)

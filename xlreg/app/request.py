@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,11 @@ class SheetRange:
     def __post_init__(self) -> None:
         if len({(area.top, area.bottom) for area in self.areas}) != 1:
             raise Refusal(VALUE, "The selected areas must all cover the same rows.")
+
+    @property
+    def box(self) -> Box:
+        """The range around all the areas."""
+        return reduce(Box.span, self.areas)
 
 
 @dataclass(frozen=True)

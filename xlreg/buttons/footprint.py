@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from xlreg.formula.addresses import Box
 from xlreg.formula.cells import Grid
 from xlreg.report.sheets import styles
-from xlreg.report.sheets.description import Content, Formulas, Sheet, Values, box_of
+from xlreg.report.sheets.description import Content, Formulas, Sheet, Values, box_of, chart_names
 
 BlockKind = Literal["values", "input", "formulas", "array"]
 
@@ -47,13 +47,15 @@ class Footprint(NamedTuple):
     merges: list[Box]
     # From A1 to the last cell with a value or a format.
     extent: Box
+    charts: list[str]
 
     @classmethod
     def of(cls, sheet: Sheet) -> "Footprint":
         inputs = {each.box for each in sheet.formats if each.style.fill == styles.INPUT.fill}
         blocks = [_block(content, inputs) for content in sheet.contents]
         boxes = (each.box for group in (blocks, sheet.formats, sheet.highlights) for each in group)
-        return cls(blocks, sheet.merges, reduce(Box.span, boxes, Box.sized(1, 1)))
+        extent = reduce(Box.span, boxes, Box.sized(1, 1))
+        return cls(blocks, sheet.merges, extent, chart_names(sheet))
 
 
 def _block(content: Content, inputs: set[Box]) -> WrittenBlock:

@@ -3,12 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from xlreg.formula.cells import Cell, CellError
-from xlreg.report.sheets.description import CHART_NAME, Format
+from xlreg.report.sheets.description import Format
 
-# Calc gives a user's copy of a chart the next free number at its name's end, so ours end otherwise.
-NUMBERED_CHART = CHART_NAME + "({})"
-# The Office add-in writes no brackets.
-OWN_CHART = rf"{CHART_NAME}\(?\d+\)?"
 NO_NEW_SHEET = (
     "Excel would not add a sheet to this workbook. If it is protected, turn off Review > "
     "Protect Workbook, or copy the table to a new workbook."

@@ -112,7 +112,7 @@ def _refitted(host: Host, saved: SavedReport) -> Refit:
         )
     if old.had_score:
         remarks.append("The score on a second file is left off. To score again, use Analyse.")
-    beyond = cells_after(reduce(Box.span, table.areas), old.along_rows, WATCHED_ROWS)
+    beyond = cells_after(table.box, old.along_rows, WATCHED_ROWS)
     if has_entries(host, Place(table.sheet, beyond)):
         remarks.append(
             "The cells after that range are not fitted. If they are more of the table, select all "
@@ -128,7 +128,7 @@ def _table_now(host: Host, saved: SavedReport) -> SheetRange:
         raise HostError(f"The table that this report was made from has been deleted. {_AGAIN}")
     table = SheetRange(areas[0].sheet, tuple(each.box for each in areas))
     _refuse_moved_letters(old, table)
-    ends = [reduce(Box.span, table.areas), *([block_around(host, table)] if old.can_grow else [])]
+    ends = [table.box, *([block_around(host, table)] if old.can_grow else [])]
     if saved.after and saved.after.sheet == table.sheet:
         # Rows that were inserted just above those that followed the table.
         top, left, *_ = saved.after.box

@@ -70,7 +70,7 @@ class SheetNow:
             contents=[each for each in sheet.contents if box_of(each) not in kept],
             formats=[*sheet.formats, *(Format(hole, Style()) for hole in holes)],
         )
-        return sheet, Renewal(contents, self.old.merges, region)
+        return sheet, Renewal(contents, self.old.merges, region, self.old.charts)
 
     def _content(self, block: WrittenBlock) -> Content | None:
         """The block as the host holds it, or None if the user has typed over it."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from itertools import count
 
 from xlreg.app.own_rows import in_rank_order, rows_with_no_y, with_own_rows
@@ -17,7 +17,6 @@ from xlreg.data.tables.table import Column
 from xlreg.document.plate import PlateResult
 from xlreg.document.result import FitResult
 from xlreg.families import FAMILIES
-from xlreg.formula.addresses import Box
 from xlreg.formula.cells import Cell, Grid
 from xlreg.messages.notes import Refusal
 from xlreg.report.building import TABS, report_of
@@ -149,7 +148,7 @@ def lay_out(
 def _watched(host: Host, recipe: Recipe, result: FitResult) -> Watched:
     sheet, along_rows = recipe.table.sheet, recipe.along_rows
     chosen = result.selection.wide or result.selection
-    whole, last = reduce(Box.span, recipe.table.areas), chosen.table.rows[-1]
+    whole, last = recipe.table.box, chosen.table.rows[-1]
     fitted = whole._replace(right=last) if along_rows else whole._replace(bottom=last)
     after = cells_after(fitted, along_rows).span(cells_after(whole, along_rows, WATCHED_ROWS))
 

@@ -8,7 +8,6 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from itertools import takewhile
 from typing import Any
 
@@ -17,6 +16,7 @@ from xlreg.app.saved import from_json, to_json
 from xlreg.buttons.footprint import Checksum, Footprint, WrittenBlock
 from xlreg.buttons.host import Host, HostError
 from xlreg.formula.addresses import LAST_COLUMN, LAST_ROW, Box
+from xlreg.formula.tokens import unquoted
 from xlreg.report.sheets.description import Place, Sheet
 from xlreg.report.sheets.panel import Pages
 
@@ -78,7 +78,7 @@ def saved_sheet(name: str, recipe: Recipe, stem: str, parts: Mapping[str, Sheet]
     text = json.dumps({"recipe": fields, "stem": stem, "footprints": footprints})
     panel, table = Pages(is_live=False).open(name), recipe.table
     panel.lines(1, [_MARK, *(text[at : at + _PIECE] for at in range(0, len(text), _PIECE))])
-    after = cells_after(reduce(Box.span, table.areas), recipe.along_rows)
+    after = cells_after(table.box, recipe.along_rows)
     places = [Place(table.sheet, box) for box in (after, *table.areas)]
     places += (Place(sheet.name, _ANY_CELLS) for sheet in parts.values())
     texts = [f"=ROWS({panel.ref(each)})" for each in places]
@@ -120,8 +120,7 @@ def _places(host: Host, name: str) -> list[Place | None]:
     names, places = host.sheet_names(), list[Place | None]()
     for text in takewhile(bool, (text for (text,) in texts)):
         found = _REFERENCE.fullmatch(text)
-        sheet = found[1] if found else ""
-        sheet = sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet
+        sheet = unquoted(found[1]) if found else ""
         places.append(Place(sheet, Box.named(found[2])) if found and sheet in names else None)
     return places
 
@@ -135,9 +134,12 @@ def _recipe(**fields: Any) -> Recipe:
     return replace(Recipe(**fields), request=request, left_out=left_out)
 
 
-def _footprint(blocks: list[Any], merges: list[Any], extent: list[int]) -> Footprint:
+def _footprint(
+    blocks: list[Any], merges: list[Any], extent: list[int], charts: list[str]
+) -> Footprint:
     return Footprint(
         [WrittenBlock(Box(*box), kind, Checksum(*checksum)) for box, kind, checksum in blocks],
         [Box(*each) for each in merges],
         Box(*extent),
+        charts,
     )

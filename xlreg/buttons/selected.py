@@ -26,14 +26,14 @@ def selected_range(host: Host) -> SheetRange:
 
 def block_around(host: Host, table: SheetRange) -> Box:
     """The table's range, with the filled cells that adjoin its first or last corner."""
-    box = reduce(Box.span, table.areas)
+    box = table.box
     corners = Box.sized(box.top, box.left), Box.sized(box.bottom, box.right)
     return reduce(Box.span, (host.region(Place(table.sheet, each)).box for each in corners), box)
 
 
 def grown(table: SheetRange, before: Box, now: Box) -> SheetRange:
     """The table, grown with the block around it on each side where it reached that block's edge."""
-    sides = zip(reduce(Box.span, table.areas), before, now, strict=True)
+    sides = zip(table.box, before, now, strict=True)
     box = Box(*(new if own == old else own for own, old, new in sides))
     if len(table.areas) == 1:
         return SheetRange(table.sheet, (box,))

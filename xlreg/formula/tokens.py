@@ -163,12 +163,16 @@ def _operand(found: re.Match[str]) -> Node:
     return Name(sheet, found["name"])
 
 
+def unquoted(sheet: str) -> str:
+    """A sheet's name, from its spelling in a reference."""
+    return sheet[1:-1].replace("''", "'") if sheet.startswith("'") else sheet
+
+
 def _sheet(prefix: str | None) -> str | None:
     if not prefix:
         return None
-    name = prefix[1:-1].replace("''", "'") if prefix.startswith("'") else prefix
     # [0] is this workbook.
-    name = name.removeprefix("[0]")
+    name = unquoted(prefix).removeprefix("[0]")
     if "[" in name:
         raise CannotEvaluate("The formula refers to another workbook, and links are not followed.")
     if ":" in name:

@@ -12,7 +12,7 @@ from typing import Any
 
 from xlreg.formula.addresses import column_number
 from xlreg.formula.cells import VALUE
-from xlreg.formula.tokens import QUOTED_SHEET, WORD
+from xlreg.formula.tokens import QUOTED_SHEET, WORD, unquoted
 from xlreg.functions.function import FLAGS, Function
 from xlreg.libreoffice.channel import Channel
 from xlreg.libreoffice.grammar import bare, calls_in
@@ -120,7 +120,7 @@ def _origins(named: Callable[..., str], sheet: str, text: str, depth: int = 0) -
     if found := _CELL.fullmatch(text):
         own, column, row = found.groups()
         if own:
-            sheet = own[1:-1].replace("''", "'") if own.startswith("'") else own
+            sheet = unquoted(own)
         yield sheet, int(row), column_number(column)
     elif depth > _MOST_NESTED:
         yield Zero.UNKNOWN

@@ -12,7 +12,7 @@ from typing import Any
 from xlreg.addin.listeners import listening
 from xlreg.app.request import SheetRange
 from xlreg.buttons.host import Hidden, Host, HostError
-from xlreg.buttons.open_sheets import NO_CELL_SELECTED, NUMBERED_CHART, OWN_CHART
+from xlreg.buttons.open_sheets import NO_CELL_SELECTED
 from xlreg.formula.addresses import LAST_COLUMN, Box
 from xlreg.formula.cells import Cell, Grid
 from xlreg.formula.tokens import TEXT, calls_add_in, renamed_calls
@@ -30,6 +30,7 @@ from xlreg.report.sheets.description import (
     Spill,
     as_values,
     box_of,
+    chart_names,
 )
 from xlreg.report.xlsx.hosts import stored_formula
 
@@ -133,7 +134,7 @@ class Calc(Host):
             if self.calc("is_editing"):
                 # Calc would enter the half-typed text on one of the new sheets.
                 raise HostError("Finish the cell that you are editing in Calc, and try again.")
-            self.calc("write_sheets", path, plans, formulas, NUMBERED_CHART, OWN_CHART)
+            self.calc("write_sheets", path, plans, formulas)
         return []
 
     @contextmanager
@@ -224,11 +225,17 @@ def _is_unbound(formula: str) -> bool:
 
 def _plan(sheet: Sheet, old: Renewal | None) -> dict[str, object]:
     """What the extension needs of a sheet beside its file, as extension/writing.py describes it."""
-    plan = {"name": sheet.name, "is_hidden": sheet.is_hidden, "frozen_rows": sheet.frozen_rows}
+    plan = {
+        "name": sheet.name,
+        "is_hidden": sheet.is_hidden,
+        "frozen_rows": sheet.frozen_rows,
+        "charts": chart_names(sheet),
+    }
     if old is None:
         return plan
     return plan | {
         "old": list(map(box_of, old.contents)),
+        "old_charts": old.charts,
         "merges": old.merges,
         "region": old.region,
         "columns": list(sheet.widths),

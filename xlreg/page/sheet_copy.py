@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import reduce
 
 from cachetools import LRUCache
 
@@ -35,7 +34,7 @@ class SheetCopy:
     def page(self, cells: SheetRange) -> Page:
         if cells == self.selected:
             return self.whole
-        if (box := reduce(Box.span, cells.areas)) not in self._parts:
+        if (box := cells.box) not in self._parts:
             # As the workbook itself would give it, so that Refresh finds the same table.
             self._parts[box] = replace(self.whole.within(box), is_one_table=False)
         return self._parts[box]

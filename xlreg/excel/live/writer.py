@@ -1,6 +1,5 @@
 """Writes a described report into the open workbook, on new sheets or in place of an old one."""
 
-import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -10,14 +9,7 @@ import xlwings
 
 from xlreg.buttons.failures import log_failure
 from xlreg.buttons.host import HostError
-from xlreg.buttons.open_sheets import (
-    NO_NEW_SHEET,
-    NUMBERED_CHART,
-    OWN_CHART,
-    as_typed,
-    lack_remarks,
-    protected_sheet,
-)
+from xlreg.buttons.open_sheets import NO_NEW_SHEET, as_typed, lack_remarks, protected_sheet
 from xlreg.excel.live.charts import add_chart
 from xlreg.excel.live.driver import ExcelDriver, cells, succeeds
 from xlreg.excel.live.formats import Formatter
@@ -31,6 +23,7 @@ from xlreg.report.sheets.description import (
     Spill,
     Values,
     box_of,
+    chart_names,
     formulas_of,
 )
 
@@ -168,23 +161,21 @@ def _decorate(
         if not succeeds(step):
             yield "all its formatting"
     succeeds(formatter.set_up_page)
-    if old and not succeeds(_delete_charts, target):
+    names = chart_names(sheet)
+    if old and not succeeds(_delete_charts, target, old.charts, names):
         yield "all its charts up to date"
-    for number, frame in enumerate(sheet.frames, 1):
-        if not succeeds(add_chart, driver, target, frame, NUMBERED_CHART.format(number)):
+    for frame, name in zip(sheet.frames, names, strict=True):
+        if not succeeds(add_chart, driver, target, frame, name):
             yield "all its charts"
 
 
-def _delete_charts(target: xlwings.Sheet) -> None:
-    """Deletes those that xlreg drew. A user's copy of one has its name, and comes after it."""
+def _delete_charts(target: xlwings.Sheet, old: list[str], new: list[str]) -> None:
+    """Deletes those that xlreg drew, and renames any copy that would later pass for one."""
     charts = list(target.charts)
     names = [chart.name for chart in charts]
     # From the last, since macOS finds a chart by its position.
-    for at in reversed(range(len(charts))):
-        if not re.fullmatch(OWN_CHART, names[at]):
-            continue
-        if names[at] in names[:at]:
-            # Or it would come first, and be deleted next time.
-            charts[at].name = f"Copy {at} of {names[at]}"
-        else:
+    for at, name in reversed(list(enumerate(names))):
+        if name in old and name not in names[:at]:
             charts[at].delete()
+        elif name in old or name in new:
+            charts[at].name = f"Copy {at} of {name}"

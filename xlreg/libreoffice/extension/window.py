@@ -106,13 +106,8 @@ class Window(Document):
                     self._cells(old).clearContents(CONTENTS)
                 self._enter(new, text)
 
-    def write_sheets(
-        self, path: str, plans: list[Any], formulas: list[Any], chart_name: str, own_chart: str
-    ) -> None:
-        """Copies sheets from the file, enters the formulas and shows the first sheet.
-
-        `chart_name` has {} for a chart's number. `own_chart` matches the names of xlreg's charts.
-        """
+    def write_sheets(self, path: str, plans: list[Any], formulas: list[Any]) -> None:
+        """Copies sheets from the file, enters the formulas and shows the first sheet."""
         view, history = self.model.CurrentController, self.model.UndoManager
         with ExitStack() as ending:
             # Undo would take back the formulas alone, and leave a sheet that only looks live.
@@ -123,7 +118,7 @@ class Window(Document):
                 ending.callback(history.unlock)
             source = self._load(Path(path).as_uri(), Hidden=True)
             ending.callback(source.close, True)
-            writer = SheetWriter(source, self.model, plans, chart_name, own_chart)
+            writer = SheetWriter(source, self.model, plans)
             with writer.staged(), self._undone_on_failure():
                 writer.replace_cells()
                 for place, text in formulas:

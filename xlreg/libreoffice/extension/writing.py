@@ -1,13 +1,13 @@
 """Brings a report's sheets from a file into the document, as new sheets or in place of old ones.
 
-A sheet's plan has its `name` and `is_hidden`. To write it in place, the plan also has the boxes of
-the `old` cells and `merges`, the `region` to cover, the `columns` and `rows` to size, and the cells
-with `dropdowns`. Such a sheet is imported under another name, copied from there, and removed.
+A sheet's plan has its `name`, `is_hidden` and the names of its `charts`. To write it in place, the
+plan also has the `old_charts`, the boxes of the `old` cells and `merges`, the `region` to cover,
+the `columns` and `rows` to size, and the cells with `dropdowns`. Such a sheet is imported under
+another name, copied from there, and removed.
 """
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -19,11 +19,8 @@ CONTENTS = 1 | 2 | 4 | 16
 
 
 class SheetWriter:
-    def __init__(
-        self, source: Any, target: Any, plans: list[Any], chart_name: str, own_chart: str
-    ) -> None:
+    def __init__(self, source: Any, target: Any, plans: list[Any]) -> None:
         self.source, self.target, self.plans = source, target, plans
-        self.chart_name, self.own_chart = chart_name, own_chart
         self.sheets = target.Sheets
         self.imported: dict[str, Any] = {}
 
@@ -36,10 +33,11 @@ class SheetWriter:
                 at = self.sheets.importSheet(self.source, plan["name"], self.sheets.Count)
                 self.imported[plan["name"]] = self.sheets.getByIndex(at)
                 undoing.callback(self.sheets.removeByName, self.sheets.getByIndex(at).Name)
-            for name, sheet in self.imported.items():
-                relink_charts(self.source.Sheets.getByName(name), sheet, self.target)
-                for number, shape in enumerate(sheet.DrawPage, 1):
-                    shape.Name = self.chart_name.format(number)
+            for plan in self.plans:
+                sheet = self.imported[plan["name"]]
+                relink_charts(self.source.Sheets.getByName(plan["name"]), sheet, self.target)
+                for shape, name in zip(sheet.DrawPage, plan["charts"]):
+                    shape.Name = name
             yield
             undoing.pop_all()
 
@@ -81,14 +79,14 @@ class SheetWriter:
             sheet.Rows.getByIndex(at - 1).Height = new.Rows.getByIndex(at - 1).Height
         for box in plan["dropdowns"]:
             _cells(sheet, box).Validation = _cells(new, box).Validation
-        removed = set()
-        for shape in [each for each in sheet.DrawPage if re.fullmatch(self.own_chart, each.Name)]:
-            if shape.Name in removed:
-                # A copy that was made in Excel has its original's name, and comes after it.
-                shape.Name = f"Copy of {shape.Name}"
-            else:
-                removed.add(shape.Name)
+        to_remove = set(plan["old_charts"])
+        for shape in list(sheet.DrawPage):
+            if shape.Name in to_remove:
+                to_remove.remove(shape.Name)
                 sheet.DrawPage.remove(shape)
+            elif shape.Name in plan["old_charts"] + plan["charts"]:
+                # A copy that was made in Excel has its original's name.
+                shape.Name = f"Copy of {shape.Name}"
         for shape in list(new.DrawPage):
             new.DrawPage.remove(shape)
             sheet.DrawPage.add(shape)

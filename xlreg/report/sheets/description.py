@@ -43,8 +43,6 @@ class Spill:
 
 
 Content = Values | Formulas | Spill
-# A chart in an open workbook is named this and a number, to tell it from the user's own.
-CHART_NAME = "xlreg chart "
 
 
 def box_of(content: Content) -> Box:
@@ -179,13 +177,21 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Renewal:
-    """What gives way when a sheet is written again in place. The charts that xlreg drew do too."""
+    """What gives way when a sheet is written again in place."""
 
     # The cells to empty, as the host holds them now, so that a failure can put them back.
     contents: list[Content]
     merges: list[Box]
     # The cells that take the new formats. The user's own are not among them.
     region: list[Box]
+    # The names of the charts that xlreg drew. A user's copy can share one, and comes after it.
+    charts: list[str]
+
+
+def chart_names(sheet: Sheet) -> list[str]:
+    """What the sheet's charts are called in an open workbook, to tell them from the user's own."""
+    # Calc gives a copy the next free number at its name's end, so these end otherwise.
+    return [f"xlreg chart ({number})" for number in range(1, len(sheet.frames) + 1)]
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from xlreg.formula.cells import VALUE, Cell, CellError, Grid
 from xlreg.formula.errors import CannotEvaluate
 from xlreg.formula.parser import parse
 from xlreg.formula.syntax import RangeAddress
+from xlreg.formula.tokens import unquoted
 from xlreg.functions.areas import Area, Rows
 from xlreg.messages.notes import Refusal
 
@@ -43,8 +44,7 @@ class SheetReference(NamedTuple):
     def at(cls, address: str | None) -> "SheetReference | None":
         """Reads one of Excel's addresses, whose sheet may be with or without its quotes."""
         sheet, _, cells = (address or "").rpartition("!")
-        if sheet.startswith("'"):
-            sheet = sheet[1:-1].replace("''", "'")
+        sheet = unquoted(sheet)
         with suppress(CannotEvaluate):
             if sheet and isinstance(node := parse(cells), RangeAddress):
                 return cls(sheet, node.box((0, 0)))

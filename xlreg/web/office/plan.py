@@ -19,7 +19,6 @@ from xlreg.formula.cells import Grid
 from xlreg.formula.tokens import renamed_calls
 from xlreg.page.analysis import Json
 from xlreg.report.sheets.description import (
-    CHART_NAME,
     Content,
     Frame,
     Place,
@@ -29,6 +28,7 @@ from xlreg.report.sheets.description import (
     Style,
     Values,
     box_of,
+    chart_names,
     formulas_of,
 )
 from xlreg.report.sheets.panel import address
@@ -67,7 +67,6 @@ def of(sheets: Sequence[Sheet], old: Mapping[str, Renewal], book: WorkbookReader
         unchanged += (("tile", name, box.name) for box in boxes)
     return {
         "unchanged": unchanged,
-        "chartName": CHART_NAME,
         "cellsAtOnce": _CELLS_AT_ONCE,
         "sheets": [_sheet(each, old.get(each.name), book) for each in sheets],
     }
@@ -113,7 +112,7 @@ def _sheet(sheet: Sheet, old: Renewal | None, book: WorkbookReader) -> Json:
         ],
         "frozenRows": sheet.frozen_rows,
         "page": _page(sheet.printing),
-        "charts": list(map(_chart, sheet.frames)),
+        "charts": list(map(_chart, sheet.frames, chart_names(sheet))),
     }
 
 
@@ -127,6 +126,7 @@ def _renewal(name: str, old: Renewal, book: WorkbookReader) -> Json:
         "blocks": [block for each in old.contents for block in _blocks(name, each)],
         "merges": _names(old.merges),
         "region": _names(old.region),
+        "charts": old.charts,
     }
 
 
@@ -172,13 +172,14 @@ def _page(printing: Printing) -> Json:
     }
 
 
-def _chart(frame: Frame) -> Json:
+def _chart(frame: Frame, name: str) -> Json:
     chart = frame.chart
     is_flat = chart.series[0].look == "beams"
     sizes = {"offset": frame.offset, "width": frame.width, "height": frame.height}
     return {
         "cell": Box.sized(frame.row, frame.column).name,
         **{name: pixels * _POINTS_PER_PIXEL for name, pixels in sizes.items()},
+        "name": name,
         "title": chart_text(chart.title),
         "hasLegend": chart.has_legend,
         # On flat bars the first label goes on top, and the scale stays below.

@@ -1,14 +1,14 @@
 // Draws a described chart as a native chart.
 
-/** @import { Axis, Chart, Series } from "./plan.js" */
+/** @import { Axis, Chart, Series, Sheet } from "./plan.js" */
 
 const MARKER_SIZES = { points: 5, dots: 3, ends: 9 };
 
 /**
  * Adds a chart that shows the right figures, or else none. Returns what gives it its looks.
- * @param {Excel.Worksheet} sheet @param {Chart} plan @param {string} name
+ * @param {Excel.Worksheet} sheet @param {Chart} plan
  */
-export async function addChart(sheet, plan, name) {
+export async function addChart(sheet, plan) {
   const { context } = sheet;
   /** @param {[string, string]} place */
   const cells = ([name, address]) => context.workbook.worksheets.getItem(name).getRange(address);
@@ -17,7 +17,7 @@ export async function addChart(sheet, plan, name) {
   const chart = sheet.charts.add(plan.series[0].type, cells(plan.series[0].y), "Columns");
   await context.sync();
   try {
-    const { width, height } = plan;
+    const { name, width, height } = plan;
     chart.set({ name, left: corner.left + plan.offset, top: corner.top, width, height });
     const guessed = chart.series.getCount();
     for (const each of plan.series) {
@@ -101,15 +101,18 @@ function paint(series, { look, colour }) {
 }
 
 /**
- * Deletes those that xlreg drew. A user's copy of one has its name, and comes after it.
- * @param {Excel.Worksheet} sheet @param {string} chartName
+ * Deletes those that xlreg drew, and renames any copy that would later pass for one.
+ * @param {Excel.Worksheet} sheet @param {Sheet} plan
  */
-export async function deleteCharts(sheet, chartName) {
+export async function deleteCharts(sheet, plan) {
   const charts = sheet.charts.load("items/name");
   await sheet.context.sync();
   const names = charts.items.map(({ name }) => name);
-  for (let at = names.length - 1; at >= 0; at--) {
-    const isOwn = names[at].startsWith(chartName) && names.indexOf(names[at]) === at;
-    if (isOwn) sheet.charts.getItemAt(at).delete();
+  for (const [at, name] of [...names.entries()].reverse()) {
+    const isOld = plan.old?.charts.includes(name);
+    if (isOld && names.indexOf(name) === at) sheet.charts.getItemAt(at).delete();
+    else if (isOld || plan.charts.some((each) => each.name === name)) {
+      sheet.charts.getItemAt(at).name = `Copy ${at} of ${name}`;
+    }
   }
 }

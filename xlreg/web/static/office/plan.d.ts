@@ -33,6 +33,7 @@ export type Series = {
   inLegend: boolean;
 };
 export type Chart = Record<"offset" | "width" | "height", number> & {
+  name: string;
   cell: string;
   title: string;
   hasLegend: boolean;
@@ -49,7 +50,7 @@ export type Page = {
   breaks: string[];
 };
 /** What gives way on a sheet that is written in place. `blocks` would put its cells back. */
-export type Renewal = Record<"filled" | "texts" | "merges" | "region", string[]> & {
+export type Renewal = Record<"filled" | "texts" | "merges" | "region" | "charts", string[]> & {
   blocks: Block[];
 };
 export type Sheet = {
@@ -71,7 +72,6 @@ export type Sheet = {
 };
 export type Plan = {
   unchanged: string[][];
-  chartName: string;
   cellsAtOnce: number;
   sheets: Sheet[];
 };

@@ -51,7 +51,7 @@ export async function write(plan) {
   });
   if (!isFilled) return { failure: (await undo(sheets, cellsAtOnce)) ? "cells" : "undoing" };
   const lacks = [];
-  for (const sheet of sheets) lacks.push(sheet.isHidden ? [] : await decorate(sheet, plan.chartName));
+  for (const sheet of sheets) lacks.push(sheet.isHidden ? [] : await decorate(sheet));
   await onSheet(sheets[0].name, (first) => {
     first.visibility = "Visible";
     first.activate();
@@ -117,22 +117,21 @@ function undo(sheets, cellsAtOnce) {
   });
 }
 
-/** Returns what Excel refused. The numbers do not suffer by it. @param {Sheet} plan @param {string} chartName */
-async function decorate(plan, chartName) {
+/** Returns what Excel refused. The numbers do not suffer by it. @param {Sheet} plan */
+async function decorate(plan) {
   const lacks = [];
   for (const step of [clearLooks, layOut, giveStyles, highlight, offerChoices]) {
     if (!(await onSheet(plan.name, (sheet) => step(sheet, plan)))) lacks.push("looks");
   }
   // Excel may refuse this on a computer that has no printer.
   await onSheet(plan.name, (sheet) => setUpPage(sheet, plan.page));
-  if (plan.old && !(await onSheet(plan.name, (sheet) => deleteCharts(sheet, chartName)))) {
+  if (plan.old && !(await onSheet(plan.name, (sheet) => deleteCharts(sheet, plan)))) {
     lacks.push("newCharts");
   }
-  for (const [at, chart] of plan.charts.entries()) {
-    const name = `${chartName}${at + 1}`;
+  for (const chart of plan.charts) {
     let lack = "charts";
     await onSheet(plan.name, async (sheet) => {
-      const giveLooks = await addChart(sheet, chart, name);
+      const giveLooks = await addChart(sheet, chart);
       lack = "looks";
       await giveLooks();
       lack = "";
