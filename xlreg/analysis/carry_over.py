@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from xlreg.analysis.verdicts.responses import responses_of
-from xlreg.data.cells.grids import number_cell
+from xlreg.data.cells.grids import figure_cells
 from xlreg.data.design.design import Design
 from xlreg.fits.descriptions import ESTIMATE, Section, footnote
 from xlreg.fits.fit import Fit
 from xlreg.fits.grouped import rows_by_level
-from xlreg.formula.cells import NA, VALUE, Grid
+from xlreg.formula.cells import VALUE, Grid
 from xlreg.messages.notes import Refusal
 from xlreg.messages.wording import bound_headings, shortened
 from xlreg.models.arrays import Floats
@@ -60,7 +60,7 @@ def share_sections(fit: Fit[Any]) -> Iterator[Section]:
         return
     profile, rows = ShareProfile(fit), Grid()
     for at, each in enumerate(history.fitted):
-        bounds = (number_cell(bound, NA) for bound in profile.interval(at, level))
+        bounds = figure_cells(*profile.interval(at, level))
         rows.append([shortened(f"Share in {each.fitted_term}"), each.share, *bounds])
     yield Section(["Carried over to the next period", ESTIMATE, *bound_headings(level)], rows)
     yield footnote(

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from xlreg.app import ranges
 from xlreg.app.arguments import given_data, given_predictions
+from xlreg.app.columns import select_columns
 from xlreg.app.files import (
     FoundTable,
     Progress,
@@ -28,7 +29,7 @@ from xlreg.document.fitted_data import FittedData
 from xlreg.document.result import FitResult, TableReading, reworded
 from xlreg.formula.cells import VALUE, quoted
 from xlreg.functions.known import Known
-from xlreg.functions.options import FORECAST, MODEL, read_options, select_columns
+from xlreg.functions.options import FORECAST, MODEL, read_options
 from xlreg.functions.views.any_y import read_for_comparison
 from xlreg.functions.views.predict import check_request
 from xlreg.messages.notes import Refusal

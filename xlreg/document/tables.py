@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from xlreg.models.arrays import Floats
 
 # Columns of REG_RESIDUALS.
 FITTED, RESIDUAL, STUDENTIZED, OUTLIER = 0, 1, 2, 5
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,14 @@ class SummaryTable:
         """The table, less the columns of figures that the fit does not give."""
         if not self.has_columns:
             return self
-        rows = rectangle(self.rows)
-        kept = [not is_all_gaps(column) for column in zip(*rows, strict=True)]
-        rows = [list(compress(row, kept)) for row in rows]
-        return replace(self, rows=rows, column_kinds=list(compress(self.column_kinds, kept)))
+        rows, kinds = without_gaps(rectangle(self.rows), self.column_kinds)
+        return replace(self, rows=rows, column_kinds=kinds)
+
+
+def without_gaps(rows: Grid, by_column: Sequence[T]) -> tuple[Grid, list[T]]:
+    """The rows and what is known of each column, less the columns that hold only #N/A."""
+    kept = [not is_all_gaps(column) for column in zip(*rows, strict=True)]
+    return [list(compress(row, kept)) for row in rows], list(compress(by_column, kept))
 
 
 def is_all_gaps(column: Sequence[Cell]) -> bool:

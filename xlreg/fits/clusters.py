@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from xlreg.data.cells.grids import number_cell
+from xlreg.data.cells.grids import figure_cells
 from xlreg.data.design.design import Design
 from xlreg.fits.descriptions import P, Section
-from xlreg.formula.cells import NA, VALUE
+from xlreg.formula.cells import VALUE
 from xlreg.messages.notes import Note, Refusal
 from xlreg.models.arrays import Ints
 from xlreg.models.errors import NoAnswer
@@ -56,7 +56,7 @@ def cluster_test(model: LinearFit | LikelihoodFit, df: int | None) -> list[Secti
     if df is None:
         return []
     slopes, f = model.df_model, wald_f(model)
-    cells = (number_cell(each, NA) for each in (slopes, df, f, f_p_value(f, slopes, df)))
+    cells = figure_cells(slopes, df, f, f_p_value(f, slopes, df))
     heading = ["Test by cluster", "df", "Cluster df", "Wald F", P]
     return [Section(heading, [["All the terms", *cells]])]
 

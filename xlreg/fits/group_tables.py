@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from xlreg.data.cells.grids import number_cell
+from xlreg.data.cells.grids import figure_cells
 from xlreg.fits.capabilities import SharingResult, quoted_by
 from xlreg.fits.descriptions import Heading, Interval, Section, estimate_bounds
 from xlreg.fits.fit import Fit
@@ -16,7 +16,7 @@ Fits = Mapping[str, Fit[Any] | Refusal]
 
 
 def _cells(interval: Interval | None) -> list[Cell]:
-    return [number_cell(each, NA) for each in interval] if interval else [NA] * 3
+    return figure_cells(*interval) if interval else [NA] * 3
 
 
 def quoted_section(column: str, fits: Fits, level: float, warning: str = "") -> Iterator[Section]:

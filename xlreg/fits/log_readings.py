@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from xlreg.data.cells.grids import number_cell
+from xlreg.data.cells.grids import figure_cells, number_cell
 from xlreg.data.design.terms import Term
 from xlreg.fits.capabilities import linearised
 from xlreg.fits.descriptions import Section
 from xlreg.fits.fit import Fit
-from xlreg.formula.cells import NA, Grid
+from xlreg.formula.cells import Grid
 from xlreg.messages.wording import bound_headings, listed, shortened
 from xlreg.models.arrays import Floats
 from xlreg.models.inference import critical_value
@@ -47,7 +47,7 @@ def log_readings(fit: Fit[Any]) -> Iterator[Section]:
         meaning += condition
         margin = math.nan if near.covariance_root is None else critical * (error or math.nan)
         size, *bounds = convert(value + np.array([0, -margin, margin]))
-        cells = [number_cell(size), *(number_cell(each, NA) for each in bounds)]
+        cells = [number_cell(size), *figure_cells(*bounds)]
         rows.append([shortened(f"{name}: {meaning}"), *cells])
     if rows:
         # A higher hazard goes with a shorter time.

@@ -76,6 +76,7 @@ def _key(options: Options, *ignored: str) -> object:
 
 def _size(held: object) -> int:
     """About the bytes that a model holds."""
+    # Recursion with is_dataclass takes nearly twice as long on a forest's many parts.
     size, waiting = 0, [held]
     while waiting:
         held = waiting.pop()

@@ -1,6 +1,6 @@
 """Reading the options argument, for one function and one family."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from difflib import get_close_matches
 
@@ -9,24 +9,17 @@ from xlreg.data import limits
 from xlreg.data.cells.levels import label
 from xlreg.data.cells.ranges import read_range
 from xlreg.data.design.option_values import read_value
-from xlreg.data.design.times import clocks_among
-from xlreg.data.tables.selection import Selection, select
-from xlreg.data.tables.stray_values import refuse_stray_values
-from xlreg.data.tables.table import DataTable
 from xlreg.families import FAMILIES, FOR_ANY_Y
 from xlreg.fits.family import Family
 from xlreg.formula.cells import VALUE, CellError, quoted
 from xlreg.messages.notes import Refusal
 from xlreg.messages.wording import listed
 from xlreg.options import (
-    BY,
-    CATEGORICAL,
     CONST,
     DEGREE,
     FOCUS,
     LEVEL,
     READING,
-    TERMS,
     TEST,
     VARIANCES,
     WEIGHTING,
@@ -342,49 +335,3 @@ def _pairs(argument: object) -> Iterator[tuple[str, str]]:
         for item in filter(str.strip, ";".join(texts).split(";")):
             name, _, value = item.partition("=")
             yield name.strip().lower(), value.strip()
-
-
-def columns_read_too(table: DataTable, y: str, options: Options) -> list[str]:
-    """Those that need no term: the columns in an expression of by=, and the date for a lag."""
-    if not (options[TERMS] or options[BY]):
-        return []
-    from xlreg.data.design.history_reading import earlier_values
-    from xlreg.data.design.term_reading import group_rule, headings_in_terms
-
-    names = [column.name for column in table.columns]
-    rule = None if table.named(options[BY]) else group_rule(options, names)
-    places = sorted(rule.places) if rule else []
-    if options[TERMS] and (earlier := earlier_values(options, names)):
-        # Names such as x1 count the chosen columns, and not the table's.
-        are_headings = bool(headings_in_terms(options, names))
-        lagged = {at for each in earlier for at in each.sources if are_headings}
-        places += clocks_among(
-            {
-                at: (each.name, each.read.values[:, 0])
-                for at, each in enumerate(table.columns)
-                if not (each.is_hidden or at in lagged or each.number == table.column(y).number)
-            }
-        )
-    return [names[at] for at in dict.fromkeys(places)]
-
-
-def select_columns(
-    table: DataTable,
-    y: str,
-    x: Sequence[str],
-    weights: str | None,
-    options: Options,
-    more_y: Sequence[str] = (),
-) -> Selection:
-    """The columns of a table to fit. With no `x` they are those of the terms, or else all."""
-    if options[TERMS] and not x:
-        from xlreg.data.design.term_reading import headings_in_terms
-
-        x = headings_in_terms(options, [column.name for column in table.columns])
-    needed = [str(options[each]) for each in NAMING if options[each]]
-    needed += [options[FOCUS]] if options[FOCUS] else []
-    needed = list(dict.fromkeys([*needed, *columns_read_too(table, y, options)]))
-    chosen = select(table, y, x, weights, options[CATEGORICAL], needed, more_y)
-    for column in (*chosen.arguments["known_y"], *chosen.arguments["known_x"]):
-        refuse_stray_values(table, column, options)
-    return chosen

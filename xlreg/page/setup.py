@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
 
+from xlreg.app.columns import columns_read_too
 from xlreg.app.files import FoundTable, Progress, read_table
 from xlreg.app.request import FileTable, Request, SheetRange
 from xlreg.app.running import run
@@ -17,7 +18,7 @@ from xlreg.data.tables.table import Column, NoTable, TableError
 from xlreg.document.result import FitResult
 from xlreg.formula.addresses import Box
 from xlreg.formula.cells import VALUE, quoted
-from xlreg.functions.options import MODEL, NAMING, OWNERS, columns_read_too
+from xlreg.functions.options import MODEL, NAMING, OWNERS
 from xlreg.messages.notes import Refusal
 from xlreg.options import (
     BASELINE,

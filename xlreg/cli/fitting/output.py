@@ -1,7 +1,6 @@
 """What `xlreg fit` prints for people."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
 
 import click
 
@@ -11,15 +10,15 @@ from xlreg.dates import shown
 from xlreg.document.predictions import NewTable, Predictions
 from xlreg.document.tables import SummaryTable
 from xlreg.fits.descriptions import FigureKind
-from xlreg.formula.cells import Cell, Grid
+from xlreg.formula.cells import Cell
 from xlreg.messages.rounding import decimals_for
 
 
 def print_summary(findings: Sequence[str], tables: Sequence[SummaryTable]) -> None:
     """Prints the findings and the tables, each with its own column widths."""
     click.echo("\n".join(map(printable, findings)))
-    for table in tables:
-        rows = _rounded_rows(table.without_gaps())
+    for table in map(SummaryTable.without_gaps, tables):
+        rows = [_rounded_row(row, table.column_kinds) for row in table.rows]
         click.echo()
         if table.kind == "table":
             print_grid(rows)
@@ -29,19 +28,15 @@ def print_summary(findings: Sequence[str], tables: Sequence[SummaryTable]) -> No
             )
 
 
-def _rounded_rows(table: SummaryTable) -> Grid:
-    rows: Grid = []
+def _rounded_row(row: Sequence[Cell], kinds: Sequence[FigureKind]) -> list[Cell]:
     # A list of statistics has a heading over its first column only.
-    plain: FigureKind = "number"
-    for row in table.rows:
-        cells = list(zip_longest(row, table.column_kinds[: len(row)], fillvalue=plain))
-        bounds = [cell for cell, kind in cells if kind == "bound" and isinstance(cell, float)]
-        decimals = max(decimals_for(max(bounds) - min(bounds), 2), 0) if bounds else 0
-        rows.append([_rounded(cell, kind, decimals) for cell, kind in cells])
-    return rows
+    cells = [(cell, kinds[at] if at < len(kinds) else None) for at, cell in enumerate(row)]
+    bounds = [cell for cell, kind in cells if kind == "bound" and isinstance(cell, float)]
+    decimals = max(decimals_for(max(bounds) - min(bounds), 2), 0) if bounds else 0
+    return [_rounded(cell, kind, decimals) for cell, kind in cells]
 
 
-def _rounded(cell: Cell, kind: FigureKind, decimals: int) -> Cell:
+def _rounded(cell: Cell, kind: FigureKind | None, decimals: int) -> Cell:
     """The cell to six digits. An estimate keeps the `decimals` that tell its bounds apart."""
     # A group's name may be a number.
     if kind == "text" or not isinstance(cell, float):

@@ -16,6 +16,11 @@ def number_cell(value: float, otherwise: CellError = NUM) -> Cell:
     return float(value) + 0.0 if math.isfinite(value) else otherwise
 
 
+def figure_cells(*figures: float) -> list[Cell]:
+    """The figures as cells, with #N/A for any that the fit does not give."""
+    return [number_cell(each, NA) for each in figures]
+
+
 @contextmanager
 def without_collection() -> Iterator[None]:
     """Pauses the garbage collector, which would triple the time to build a million rows."""

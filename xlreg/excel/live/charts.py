@@ -7,9 +7,8 @@ from xlreg.buttons.open_sheets import chart_text
 from xlreg.document.charts.chart import Axis, Series
 from xlreg.excel.live.driver import ExcelDriver, cells, succeeds
 from xlreg.formula.addresses import Box
-from xlreg.report.sheets.description import Frame, Place
+from xlreg.report.sheets.description import POINTS_PER_PIXEL, Frame, Place
 
-_POINTS_PER_PIXEL = 0.75
 _BARS = {"bars": "column_clustered", "beams": "bar_clustered"}
 # The plain look of Excel 2013 and later, which Excel 2010 lacks.
 _STYLE, _FIRST_WITH_STYLE = 240, 15
@@ -20,10 +19,10 @@ def add_chart(driver: ExcelDriver, target: xlwings.Sheet, frame: Frame, name: st
     first = described.series[0]
     corner = cells(target, Box.sized(frame.row, frame.column))
     chart = target.charts.add(
-        left=corner.left + frame.offset * _POINTS_PER_PIXEL,
+        left=corner.left + frame.offset * POINTS_PER_PIXEL,
         top=corner.top,
-        width=frame.width * _POINTS_PER_PIXEL,
-        height=frame.height * _POINTS_PER_PIXEL,
+        width=frame.width * POINTS_PER_PIXEL,
+        height=frame.height * POINTS_PER_PIXEL,
         chart_type=_BARS.get(first.look, "xy_scatter"),
         # One column, in place of whatever Excel guesses from the cells around the selection.
         source=driver.range(first.y),

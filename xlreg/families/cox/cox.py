@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from xlreg.data.cells.grids import number_cell
+from xlreg.data.cells.grids import figure_cells, number_cell
 from xlreg.data.design.design import Design
 from xlreg.data.design.events import event_note
 from xlreg.families.cox.baseline import Baseline
@@ -248,8 +248,7 @@ class Cox(Fit[LikelihoodFit], Differentiable, CellFormulas, SumOfTerms, Survivin
         ]
         terms = own.table(self._tests, "Hazard ratio")
         proportional = [
-            [shortened(name), *(number_cell(each, NA) for each in test)]
-            for name, *test in self._proportional
+            [shortened(name), *figure_cells(*test)] for name, *test in self._proportional
         ]
         return opening, [
             replace(terms, rows=terms.rows[1:]),

@@ -9,7 +9,7 @@ import numpy as np
 
 from xlreg.data import limits
 from xlreg.data.cells.columns import Columns
-from xlreg.data.cells.grids import number_cell
+from xlreg.data.cells.grids import figure_cells
 from xlreg.data.cells.levels import label
 from xlreg.data.design.design import Design
 from xlreg.data.design.response import Response, read_outcomes
@@ -24,7 +24,7 @@ from xlreg.fits.regression.linear_predictor import LinearPredictor, polynomials
 from xlreg.fits.regression.penalty import PENALTY, USUAL_PENALTY, category_columns
 from xlreg.fits.regression.term_testing import Deviances, TermTester
 from xlreg.fits.wald import WaldTests
-from xlreg.formula.cells import NA, Cell, Grid, quoted
+from xlreg.formula.cells import Cell, Grid, quoted
 from xlreg.messages.notes import Note
 from xlreg.messages.wording import listed, shortened
 from xlreg.models import multinomial
@@ -136,9 +136,7 @@ class Multinomial(ManyClasses[MultinomialFit], SumOfTerms):
         rows = []
         for name, columns in self.design.encoding.wholes:
             df, chi_squared, p = tester.test(columns)
-            rows.append(
-                [shortened(name), *(number_cell(each, NA) for each in (chi_squared, df, p))]
-            )
+            rows.append([shortened(name), *figure_cells(chi_squared, df, p)])
         return Section(["Column, across all classes", "Likelihood-ratio χ²", "df", P], rows)
 
     def warnings(self) -> Iterator[Note]:

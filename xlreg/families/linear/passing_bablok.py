@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from xlreg.data import limits
-from xlreg.data.cells.grids import number_cell
+from xlreg.data.cells.grids import figure_cells
 from xlreg.data.design.design import Design
 from xlreg.families.linear.linear_model import LinearModel
 from xlreg.families.linear.two_methods import agreement_figures, agreement_of, check_two_methods
@@ -74,10 +74,10 @@ class PassingBablok(LinearModel, Agreeing):
     def describe(self) -> tuple[Grid, list[Section]]:
         agreement, names = self.agreement, [each.name for each in self._sum.part.estimates]
         terms: Grid = [
-            [shortened(name), *(number_cell(each, NA) for each in interval)]
+            [shortened(name), *figure_cells(*interval)]
             for name, interval in zip(names, (agreement.intercept, agreement.slope), strict=True)
         ]
-        linearity: Grid = [["Cusum", *(number_cell(each, NA) for each in self._linearity)]]
+        linearity: Grid = [["Cusum", *figure_cells(*self._linearity)]]
         return agreement_figures(self.model, agreement), [
             Section(["Term", ESTIMATE, *estimate_bounds(self.options[LEVEL])], terms),
             Section(["Test of linearity", "Largest sum", "H", P], linearity),

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from xlreg.data import limits
-from xlreg.data.cells.grids import number_cell
+from xlreg.data.cells.grids import figure_cells
 from xlreg.data.cells.levels import label
 from xlreg.data.design.design import Design
 from xlreg.families.ordinal import proportional_odds
@@ -36,7 +36,7 @@ from xlreg.fits.regression.equation import chance_formula
 from xlreg.fits.regression.linear_predictor import LinearPredictor, polynomials
 from xlreg.fits.regression.term_testing import Deviances, TermTester
 from xlreg.fits.wald import WaldTests
-from xlreg.formula.cells import NA, VALUE, Cell, Grid, quoted
+from xlreg.formula.cells import VALUE, Cell, Grid, quoted
 from xlreg.messages.notes import Note, Refusal
 from xlreg.messages.wording import listed, shortened
 from xlreg.models import binomial
@@ -160,9 +160,7 @@ class Ordinal(ManyClasses[OrdinalFit], SumOfTerms):
             [shortened(name), *tests.cells(value, error or 0.0)]
             for name, value, error, _ in self.parts[0].estimates[: model.cuts]
         ]
-        parallel = [
-            ["One slope for every cut", *(number_cell(each, NA) for each in self._parallel)]
-        ]
+        parallel = [["One slope for every cut", *figure_cells(*self._parallel)]]
         sections = [
             Section(["Test of proportional odds", "Score χ²", "df", P], parallel),
             replace(terms, rows=terms.rows[1:]),

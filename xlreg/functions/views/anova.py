@@ -5,7 +5,7 @@ from typing import Any
 
 from xlreg.analysis.means.estimates import tester_of
 from xlreg.data import limits
-from xlreg.data.cells.grids import number_cell
+from xlreg.data.cells.grids import figure_cells
 from xlreg.data.cells.quantities import folded
 from xlreg.data.design.encoding import chosen_columns
 from xlreg.fits.capabilities import linearised, per_class
@@ -13,7 +13,7 @@ from xlreg.fits.descriptions import Heading, P, Section, footnote
 from xlreg.fits.fit import Fit
 from xlreg.fits.grouped import by_group
 from xlreg.fits.regression.term_testing import TermTester
-from xlreg.formula.cells import NA, VALUE, Cell, Grid, quoted
+from xlreg.formula.cells import VALUE, Cell, Grid, quoted
 from xlreg.functions.known import Known
 from xlreg.functions.views.summary import stacked
 from xlreg.messages.notes import Refusal
@@ -60,10 +60,6 @@ def anova_sections(fit: Fit[Any], options: Options) -> list[Section]:
         gain = "Change in McFadden's R²" if is_likelihood else "Change in R²"
         sections.append(Section(["Tested together", *headings, gain], [row]))
     return sections + ([footnote(BY_WALD)] if tester.wald else [])
-
-
-def figure_cells(*figures: float) -> list[Cell]:
-    return [number_cell(each, NA) for each in figures]
 
 
 def _tested(tester: TermTester, columns: list[int]) -> list[Cell]:

@@ -7,10 +7,10 @@ import numpy as np
 from xlreg import dates
 from xlreg.analysis.effects import effects_of
 from xlreg.analysis.verdicts.judging import verdicts_of
-from xlreg.data.cells.grids import number_cell
+from xlreg.data.cells.grids import figure_cells, number_cell
 from xlreg.data.design.times import date_columns
 from xlreg.fits.grouped import survival_of
-from xlreg.formula.cells import NA, Cell, Grid
+from xlreg.formula.cells import Cell, Grid
 from xlreg.functions.known import Known
 from xlreg.functions.options import SHOW
 from xlreg.messages.wording import bound_headings, shortened
@@ -33,7 +33,7 @@ def effects(known: Known) -> Grid:
             days = (np.floor(end).item() if isinstance(end, float) else end for end in ends)
             ends = [dates.shown(day, dates.format_for(dates.Date, [])) for day in days]
         value, *bounds = np.exp(each.change).tolist() if are_ratios else each.change
-        figures = [number_cell(value), *(number_cell(bound, NA) for bound in bounds)]
+        figures = [number_cell(value), *figure_cells(*bounds)]
         texts = (shortened(cell) if isinstance(cell, str) else cell for cell in (each.name, *ends))
         rows.append([*texts, *figures, *([each.outcome] if fit.design.class_labels else [])])
     if fit.design.class_labels:

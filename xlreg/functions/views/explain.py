@@ -20,7 +20,6 @@ from xlreg.functions.views.plate_findings import plate_sentences
 from xlreg.functions.views.predict import check_request
 from xlreg.messages.notes import Refusal, Voice
 from xlreg.messages.wording import counted, lines, shortened
-from xlreg.models.arrays import Floats
 from xlreg.options import TEST, VARIANCES, WITHIN
 
 # Beside a summary these are needless: it has the search's warning, and says that it is weighted.
@@ -45,7 +44,8 @@ def explain(known: Known) -> Grid:
         return table(fit)
     if known.options[SHOW] == "findings":
         # Of one size, so that cells can lie below it.
-        texts = [opening(fit), *plain_findings(fit, Voice()), *[""] * MOST_FINDINGS]
+        found = [Voice().say(each.words) for each in findings(fit)]
+        texts = [opening(fit), *found, *[""] * MOST_FINDINGS]
         return [[shortened(text)] for text in texts[: 1 + MOST_FINDINGS]]
     said = [*sentences(fit), *_on_folds(known)]
     return [[line] for sentence in said for line in lines(sentence)]
@@ -72,11 +72,6 @@ def sentences(fit: Fit[Any]) -> list[str]:
     found = findings(fit)
     notes = [*found, *(note for note in notes_of(fit) if note not in found)]
     return [opening(fit), *(Voice().say(note.words) for note in notes)]
-
-
-def plain_findings(fit: Fit[Any], voice: Voice, new_x: Floats | None = None) -> list[str]:
-    """The findings for a reader whose voice knows which columns are dates."""
-    return [voice.say(each.words) for each in findings(fit, dated_columns(voice), new_x)]
 
 
 def dated_columns(voice: Voice) -> list[str]:

@@ -9,13 +9,14 @@ from xlreg.analysis.factors import Factor, factors_of
 from xlreg.analysis.means.estimates import AdjustedMeans, Mean, Pair, has_means
 from xlreg.analysis.means.variances import can_separate, needs_separate
 from xlreg.data import limits
+from xlreg.data.cells.grids import figure_cells
 from xlreg.data.design.encoding import chosen_columns
 from xlreg.fits.descriptions import STANDARD_ERROR, Heading, P, Section, estimate_bounds, footnote
 from xlreg.fits.fit import Fit
 from xlreg.fits.grouped import by_group, survival_of
 from xlreg.formula.cells import VALUE, Cell, Grid, quoted
 from xlreg.functions.known import Known
-from xlreg.functions.views.anova import figure_cells, required_tester
+from xlreg.functions.views.anova import required_tester
 from xlreg.functions.views.summary import stacked
 from xlreg.messages.notes import Refusal
 from xlreg.messages.wording import shortened

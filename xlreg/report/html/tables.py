@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import chain, compress
+from itertools import chain
 from typing import Any
 
 from xlreg import dates
@@ -13,7 +13,7 @@ from xlreg.document import odds_ratios, standards
 from xlreg.document.charts.choice import USUAL_RANGE, FitCharts
 from xlreg.document.charts.survival_plots import AT_RISK_REMARK, AT_RISK_TITLE
 from xlreg.document.predictions import Predictions
-from xlreg.document.tables import SummaryTable, is_all_gaps
+from xlreg.document.tables import SummaryTable, without_gaps
 from xlreg.fits.descriptions import FigureKind
 from xlreg.fits.fit import Fit
 from xlreg.formula.cells import NA, Cell, CellError, Grid
@@ -51,7 +51,7 @@ def of_effects(charts: FitCharts) -> list[Json]:
     rows = [[name, *_usual_range(start, end), *rest] for name, start, end, *rest in rows]
     # A class may be a number, such as a rating, and must not take the format of a change.
     patterns = [None if heading == "Class" else pattern for heading in rows[0]]
-    return [of_columns(charts.effects_title, *_without_gaps(rows, patterns), remarks)]
+    return [of_columns(charts.effects_title, *without_gaps(rows, patterns), remarks)]
 
 
 def _usual_range(start: Cell, end: Cell) -> list[Cell]:
@@ -68,7 +68,7 @@ def of_odds_ratios(tables: Sequence[SummaryTable], fit: Fit[Any]) -> list[Json]:
     table, formats = tables[found.table], column_formats(tables[found.table])
     rows = [table.rows[0], *table.rows[odds_ratios.FIRST_TERM :]]
     rows = [[row[at] for at in found.columns] for row in rows]
-    shown = _without_gaps(rows, [formats[at] for at in found.columns])
+    shown = without_gaps(rows, [formats[at] for at in found.columns])
     return [of_columns(odds_ratios.TITLE, *shown, [odds_ratios.MEANING])]
 
 
@@ -79,14 +79,8 @@ def of_standards(own: standards.Standards | None) -> list[Json]:
     limits = [
         f"{name}: {_listed(value)}." for name, *value in (own.limits.rows if own.limits else ())
     ]
-    shown = _without_gaps(own.recoveries.rows, styles.recovery_formats(own.recoveries.rows))
+    shown = without_gaps(own.recoveries.rows, styles.recovery_formats(own.recoveries.rows))
     return [of_columns(standards.TITLE, *shown, [standards.MEANING, *limits])]
-
-
-def _without_gaps(rows: Grid, patterns: Sequence[str | None]) -> tuple[Grid, list[str | None]]:
-    """The rows and their number formats, less the columns that hold only #N/A."""
-    kept = [not is_all_gaps(column) for column in zip(*rows, strict=True)]
-    return [list(compress(row, kept)) for row in rows], list(compress(patterns, kept))
 
 
 def of_survival(charts: FitCharts) -> list[Json]:

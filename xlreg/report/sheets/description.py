@@ -43,6 +43,8 @@ class Spill:
 
 
 Content = Values | Formulas | Spill
+# Charts are described in pixels, and Excel's object models take points.
+POINTS_PER_PIXEL = 0.75
 
 
 def box_of(content: Content) -> Box:

@@ -19,6 +19,7 @@ from xlreg.formula.cells import Grid
 from xlreg.formula.tokens import renamed_calls
 from xlreg.page.analysis import Json
 from xlreg.report.sheets.description import (
+    POINTS_PER_PIXEL,
     Content,
     Frame,
     Place,
@@ -35,7 +36,6 @@ from xlreg.report.sheets.panel import address
 from xlreg.report.xlsx.hosts import stored_formula
 from xlreg.web.office.workbook import WorkbookReader
 
-_POINTS_PER_PIXEL = 0.75
 # Excel on the web takes 5 MB in one request.
 _CELLS_AT_ONCE = 10_000
 _TYPES = {"bars": "ColumnClustered", "beams": "BarClustered"}
@@ -93,7 +93,7 @@ def _sheet(sheet: Sheet, old: Renewal | None, book: WorkbookReader) -> Json:
         "blocks": [block for each in sheet.contents for block in _blocks(sheet.name, each)],
         # A character of the usual font is 7 pixels wide, and a column has 5 more.
         "widths": [
-            [Box.sized(1, column).name, (7 * min(width, 255) + 5) * _POINTS_PER_PIXEL]
+            [Box.sized(1, column).name, (7 * min(width, 255) + 5) * POINTS_PER_PIXEL]
             for column, width in sheet.widths.items()
         ],
         "heights": [[Box.sized(row, 1).name, min(at, 409)] for row, at in sheet.heights.items()],
@@ -178,7 +178,7 @@ def _chart(frame: Frame, name: str) -> Json:
     sizes = {"offset": frame.offset, "width": frame.width, "height": frame.height}
     return {
         "cell": Box.sized(frame.row, frame.column).name,
-        **{name: pixels * _POINTS_PER_PIXEL for name, pixels in sizes.items()},
+        **{name: pixels * POINTS_PER_PIXEL for name, pixels in sizes.items()},
         "name": name,
         "title": chart_text(chart.title),
         "hasLegend": chart.has_legend,
